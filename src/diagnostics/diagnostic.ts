@@ -1,0 +1,69 @@
+import type { Range } from "./source.ts";
+
+/** A value that took part in a failed expression, such as `var.size` with "is 3". Never a sensitive one. */
+export interface InvolvedValue {
+  readonly traversal: string;
+  readonly statement: string;
+}
+
+export interface Diagnostic {
+  readonly severity: "error" | "warning";
+  readonly summary: string;
+  /** The cause and the remedy, in whole sentences. */
+  readonly detail: string;
+  readonly range?: Range | undefined;
+  /** The resource instance or other object that was being worked on. */
+  readonly address?: string | undefined;
+  readonly values?: readonly InvolvedValue[] | undefined;
+}
+
+/** Receives diagnostics from work that goes on after finding one. */
+export type Report = (diagnostic: Diagnostic) => void;
+
+export function error(summary: string, detail: string, range?: Range): Diagnostic {
+  return { severity: "error", summary, detail, range };
+}
+
+export function warning(summary: string, detail: string, range?: Range): Diagnostic {
+  return { severity: "warning", summary, detail, range };
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === "error");
+}
+
+/** Ends work that cannot go on because of the user's input or surroundings. Any other exception is a bug of ours. */
+export class DiagnosticError extends Error {
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(diagnostics: readonly Diagnostic[]) {
+    // No stack: it is never shown, and try() and can() would pay for one at every miss.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    const first = diagnostics.find(({ severity }) => severity === "error");
+    super(first && `${first.summary}: ${first.detail}`);
+    Error.stackTraceLimit = stackTraceLimit;
+    this.name = "DiagnosticError";
+    this.diagnostics = diagnostics;
+  }
+}
+
+export function fail(summary: string, detail: string, range?: Range): never {
+  throw new DiagnosticError([error(summary, detail, range)]);
+}
+
+/** The diagnostics of a caught exception. A bug is thrown on. */
+export function diagnosticsOf(caught: unknown): readonly Diagnostic[] {
+  if (caught instanceof DiagnosticError) return caught.diagnostics;
+  throw caught;
+}
+
+/** Runs one of several independent pieces of work: its failure is reported, and gives undefined. */
+export function attempt<T>(report: Report, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (caught) {
+    for (const diagnostic of diagnosticsOf(caught)) report(diagnostic);
+    return undefined;
+  }
+}

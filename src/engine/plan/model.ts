@@ -1,0 +1,121 @@
+import type { ProviderConfigAddress } from "../../addresses/provider.ts";
+import type {
+  InstanceAddress,
+  InstanceKey,
+  ModuleAddress,
+  ObjectAddress,
+  ResourceAddress,
+} from "../../addresses/resource.ts";
+import type { Target } from "../../addresses/target.ts";
+import type { ActionEvent } from "../../config/model.ts";
+import type { ResourceSchema } from "../../providers/provider.ts";
+import type { CheckResult, State } from "../../state/model.ts";
+import type { Path, Value } from "../../values/value.ts";
+
+export type PlanMode = "normal" | "destroy" | "refresh-only";
+
+/** What an apply will do, and in what order. */
+export interface Plan {
+  readonly mode: PlanMode;
+  /** In RFC 3339. */
+  readonly time: string;
+  /** Planning failed, so the changes are only those found until then. */
+  readonly errored: boolean;
+  /** The root module's, as they were given. Ephemeral ones are left out. */
+  readonly variables: ReadonlyMap<string, Value>;
+  readonly targets: readonly Target[];
+  readonly excludes: readonly Target[];
+  /** In the order of `compareObjects`, those with nothing to do included. */
+  readonly changes: readonly ResourceChange[];
+  /** What the refresh found changed or gone; in a refresh-only plan, what moved too. */
+  readonly drift: readonly ResourceChange[];
+  /** The root module's, by name. */
+  readonly outputs: readonly OutputChange[];
+  readonly invocations: readonly Invocation[];
+  readonly checks: readonly CheckResult[];
+  /** The attributes that the changes were computed from. Drift elsewhere is not shown to people. */
+  readonly relevantAttributes: readonly { readonly resource: InstanceAddress | ResourceAddress; readonly path: Path }[];
+  /** The state after moves, imports and the refresh: what the apply starts from. */
+  readonly priorState: State;
+  /** What `plan -detailed-exitcode` answers: whether applying would change anything. */
+  readonly applyable: boolean;
+  readonly steps: readonly PlanStep[];
+}
+
+export type ChangeAction =
+  "no-op" | "create" | "read" | "update" | "delete" | "delete-then-create" | "create-then-delete" | "forget";
+
+/** Spelled as `action_reason` in the peers' JSON. */
+export type ChangeReason =
+  | "replace_because_tainted"
+  | "replace_because_cannot_update"
+  | "replace_by_request"
+  | "replace_by_triggers"
+  | "delete_because_no_resource_config"
+  | "delete_because_wrong_repetition"
+  | "delete_because_count_index"
+  | "delete_because_each_key"
+  | "delete_because_enabled_false"
+  | "delete_because_no_module"
+  | "delete_because_no_move_target"
+  | "read_because_config_unknown"
+  | "read_because_dependency_pending"
+  | "read_because_check_nested";
+
+export interface ResourceChange {
+  readonly address: ObjectAddress;
+  /** Where the object was before a move. */
+  readonly previousAddress?: InstanceAddress | undefined;
+  readonly provider: ProviderConfigAddress;
+  readonly schema: ResourceSchema;
+  readonly action: ChangeAction;
+  readonly reason?: ChangeReason | undefined;
+  /** Null where there is no object. Both carry their sensitive marks, those from the schema included. */
+  readonly before: Value;
+  readonly after: Value;
+  readonly beforeIdentity?: Value | undefined;
+  readonly afterIdentity?: Value | undefined;
+  readonly replacePaths: readonly Path[];
+  readonly importing?: { readonly id: string } | { readonly identity: Value } | undefined;
+  /** The block that `-generate-config-out` wrote for it. */
+  readonly generatedConfig?: string | undefined;
+  /** What the provider planned with, in base64. */
+  readonly private?: string | undefined;
+}
+
+export interface OutputChange {
+  readonly name: string;
+  readonly action: "no-op" | "create" | "update" | "delete";
+  /** A sensitive output is marked as a whole. */
+  readonly before: Value;
+  readonly after: Value;
+}
+
+export interface ActionAddress {
+  readonly module: ModuleAddress;
+  readonly type: string;
+  readonly name: string;
+  readonly key: InstanceKey;
+}
+
+/** One run of an action. */
+export interface Invocation {
+  readonly address: ActionAddress;
+  readonly provider: ProviderConfigAddress;
+  readonly schema: ResourceSchema;
+  readonly config: Value;
+  /** Undefined when `-invoke` asked for it. `block` and `index` place it among the resource's triggers. */
+  readonly trigger:
+    | {
+        readonly resource: InstanceAddress;
+        readonly event: ActionEvent;
+        readonly block: number;
+        readonly index: number;
+      }
+    | undefined;
+}
+
+/** `change` indexes the plan's changes, and `after` its steps. A barrier only joins the steps before it. */
+export type PlanStep =
+  | { readonly kind: "make" | "delete"; readonly change: number; readonly after: readonly number[] }
+  | { readonly kind: "barrier"; readonly after: readonly number[] };

@@ -1,0 +1,19 @@
+import type { ObjectAddress } from "../addresses/resource.ts";
+import type { CheckResult, StoredObject, StoredOutput } from "./model.ts";
+
+export type JournalRecord =
+  /** A provider is about to be asked for a change. The next result for the same address settles it. */
+  | { readonly kind: "intent"; readonly object: ObjectAddress; readonly action: "create" | "update" | "delete" }
+  | { readonly kind: "result"; readonly object: ObjectAddress; readonly stored: StoredObject | null }
+  | { readonly kind: "output"; readonly name: string; readonly stored: StoredOutput | null }
+  | { readonly kind: "checks"; readonly results: readonly CheckResult[] };
+
+/** The only way in which an apply changes a state. */
+export interface Journal {
+  /**
+   * Resolves once the records are on disk. After a crash, all of one call's records count or none does.
+   * Rejects with a DiagnosticError when they cannot be kept safe; results are then still folded into the state,
+   * and the caller must start nothing new.
+   */
+  append(records: readonly JournalRecord[]): Promise<void>;
+}

@@ -1,0 +1,81 @@
+import type { Num } from "./number.ts";
+import type { CollectionType, ObjectType, TupleType, Type } from "./types.ts";
+
+/** A set of marks, as bits. */
+export type Marks = number;
+export const SENSITIVE: Marks = 1;
+export const EPHEMERAL: Marks = 2;
+
+/** Immutable. Build one with `Values` from construct.ts, which keeps the facts below true. */
+export type Value = KnownValue | NullValue | UnknownValue;
+export type KnownValue = StringValue | NumberValue | BoolValue | SequenceValue | MappingValue;
+
+interface Facts {
+  readonly type: Type;
+  /** The marks of this value itself. A set's elements carry none: theirs move to the set. */
+  readonly marks: Marks;
+  /** The marks of this value and of everything inside it. */
+  readonly deepMarks: Marks;
+  /** Whether this value or anything inside it is unknown. */
+  readonly hasUnknown: boolean;
+}
+
+export interface StringValue extends Facts {
+  readonly kind: "string";
+  /** In Unicode normal form C. */
+  readonly value: string;
+}
+
+export interface NumberValue extends Facts {
+  readonly kind: "number";
+  readonly value: Num;
+}
+
+export interface BoolValue extends Facts {
+  readonly kind: "bool";
+  readonly value: boolean;
+}
+
+export interface SequenceValue extends Facts {
+  readonly kind: "list" | "set" | "tuple";
+  readonly type: CollectionType | TupleType;
+  /** A set's are distinct, and in the order in which the peers iterate them. */
+  readonly items: readonly Value[];
+}
+
+export interface MappingValue extends Facts {
+  readonly kind: "map" | "object";
+  readonly type: CollectionType | ObjectType;
+  /** In key order. */
+  readonly entries: ReadonlyMap<string, Value>;
+}
+
+export interface NullValue extends Facts {
+  readonly kind: "null";
+}
+
+export interface UnknownValue extends Facts {
+  readonly kind: "unknown";
+  readonly refinements: Refinements;
+}
+
+/** What is known already about an unknown value. */
+export interface Refinements {
+  readonly notNull?: boolean | undefined;
+  readonly prefix?: string | undefined;
+  readonly lower?: Bound | undefined;
+  readonly upper?: Bound | undefined;
+  readonly minLength?: number | undefined;
+  readonly maxLength?: number | undefined;
+}
+
+export interface Bound {
+  readonly value: Num;
+  readonly inclusive: boolean;
+}
+
+/** The way to a value inside another. */
+export type Path = readonly PathStep[];
+
+/** A string is an object's attribute. `key` is a list's or tuple's index, a map's key, or a set's element. */
+export type PathStep = string | { readonly key: Value };
