@@ -1,0 +1,134 @@
+// A backend keeps bytes, and knows nothing of what they mean. Waiting for a lock, judging its holder, journals and
+// snapshots are built once, on top of this, in project/state/. A backend retries its own transient errors, and throws
+// a DiagnosticError for the rest.
+import type { Report } from "../diagnostics/diagnostic.ts";
+import type { BlockSchema } from "../values/schema.ts";
+import type { MappingValue } from "../values/value.ts";
+import type { LockInfo } from "./lock-info.ts";
+
+export const DEFAULT_WORKSPACE = "default";
+
+/** What `backend "NAME"` stands for. Loading one must not load its SDK: the schema is needed without it. */
+export interface BackendType {
+  /**
+   * Exactly OpenTofu's arguments, with its types and `required` flags, also those that `open` refuses: the hash in
+   * `.terraform/terraform.tfstate` is computed over them.
+   */
+  readonly schema: BlockSchema;
+  /** `config` is of the schema's type, known and unmarked, and has its required arguments. Makes no request. */
+  open(config: MappingValue, context: BackendContext): Promise<Backend>;
+}
+
+export interface BackendContext {
+  /** The absolute folder that relative paths start from. */
+  readonly dir: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** For warnings, such as a deprecated argument. */
+  readonly report: Report;
+}
+
+/** Disposing closes its connections. */
+export interface Backend extends AsyncDisposable {
+  /** False where only the default workspace can exist. */
+  readonly hasWorkspaces: boolean;
+  /** The workspaces that have a state, in any order. The default one may be left out. */
+  workspaces(): Promise<string[]>;
+  /** Makes no request, and creates nothing. */
+  slot(workspace: string): Slot;
+  /** Run by `init` alone. Reports warnings, such as that versioning is off; stays quiet about what it may not see. */
+  inspect?(): Promise<void>;
+}
+
+/** The place of one workspace's state. */
+export interface Slot {
+  /** Names the place for people, as `gs://bucket/prefix/default.tfstate`. Stable, unique, and free of secrets. */
+  readonly location: string;
+  /** "Forbidden" and "no such bucket" are errors, never an absent state. */
+  read(): Promise<Contents>;
+  /**
+   * Replaces the state and gives its new token. Throws `WriteConflict`, having written nothing, if the stored token is
+   * not `expected` or if a lock taken through this slot is no longer ours. That may also follow a retry whose first
+   * try landed: the caller reads the state to tell.
+   */
+  write(bytes: Uint8Array, expected: Token, note: WriteNote): Promise<Token>;
+  /** Removes the workspace. Called while the lock is held; releasing it afterwards must still work. */
+  delete(): Promise<void>;
+  /** Undefined where locking is not configured. */
+  readonly locking: Locking | undefined;
+  /** Undefined where the store keeps no versions. */
+  readonly history: History | undefined;
+}
+
+/** Changes with every write: a generation, an ETag, or a digest of the bytes. Undefined while nothing is stored. */
+export type Token = string | undefined;
+
+export interface Contents {
+  /** Empty when there is no state. There may be a token even so, as for a blob made only to be leased. */
+  readonly bytes: Uint8Array;
+  readonly token: Token;
+}
+
+/** Kept with a version where the store has room for it, so that the history can be listed without reading it all. */
+export interface WriteNote {
+  readonly serial: number;
+  /** The count of instances. */
+  readonly resources: number;
+  /** `user@host`. */
+  readonly who: string;
+  readonly command: string;
+}
+
+export class WriteConflict extends Error {
+  override readonly name = "WriteConflict";
+  readonly reason: "changed" | "lock-lost";
+
+  constructor(reason: "changed" | "lock-lost") {
+    super(reason === "changed" ? "the state was written by somebody else" : "the lock was taken away");
+    this.reason = reason;
+  }
+}
+
+export interface Locking {
+  /** One try, without waiting. Finding a lock with our own `info.ID`, after a lost reply, is success. */
+  acquire(info: LockInfo): Promise<{ readonly lock: Lock } | { readonly holder: LockHolder }>;
+  /**
+   * Undefined when the state is not locked. Left out where only a failed `acquire` can tell (http): `force-unlock`
+   * then tries to acquire the lock to learn who holds it.
+   */
+  holder?(): Promise<LockHolder | undefined>;
+  /** Removes this holder's lock and no later one. Left out where a lock ends with its process (local, pg). */
+  forceUnlock?(holder: LockHolder): Promise<void>;
+}
+
+export interface Lock {
+  /** Leaves alone a lock that is no longer ours. */
+  release(): Promise<void>;
+  /** Shows other machines that we are alive, where that does not disturb the peers. Called every `HEARTBEAT_MS`. */
+  heartbeat?(): Promise<void>;
+}
+
+export const HEARTBEAT_MS = 20_000;
+
+export interface LockHolder {
+  /** What `force-unlock` takes: `info.ID`, except on gcs. Undefined where there is none. */
+  readonly id: string | undefined;
+  /** Undefined when the holder left none, or none that can be read. */
+  readonly info: LockInfo | undefined;
+  /** When it last sent a heartbeat, by the store's clock if possible. Undefined if it never did. */
+  readonly heartbeat?: Date | undefined;
+}
+
+export interface History {
+  /** At most `limit` versions, newest first: the current one too, and those of a state that has been deleted. */
+  list(limit: number): Promise<StoredVersion[]>;
+  /** Undefined when there is no such version. */
+  read(version: string): Promise<Uint8Array | undefined>;
+}
+
+export interface StoredVersion {
+  /** What people pass to `state restore`. */
+  readonly version: string;
+  readonly time: Date;
+  /** Undefined for a version that another tool wrote. */
+  readonly note: WriteNote | undefined;
+}

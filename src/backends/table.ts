@@ -1,0 +1,6 @@
+import type { BackendType } from "./backend.ts";
+
+/** Each is loaded on first use. */
+export const BACKEND_TYPES: ReadonlyMap<string, () => Promise<BackendType>> = new Map([
+  ["local", async () => (await import("./local/backend.ts")).localBackendType],
+]);
