@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { dispatch } from "./dispatch.ts";
+import { Terminal } from "./terminal.ts";
+
+const stop = new AbortController();
+const terminal = new Terminal(process, stop);
+
+function interrupt(): void {
+  if (stop.signal.aborted) {
+    terminal.stderr.write("\nInterrupted again: leaving at once. The next run recovers what had been done.\n");
+    process.exit(1);
+  }
+  terminal.stderr.write("\nInterrupted: waiting for the work under way to end. Interrupt again to leave at once.\n");
+  stop.abort();
+}
+
+function crash(bug: unknown): never {
+  const trace = bug instanceof Error ? bug.stack : String(bug);
+  terminal.stderr.write(`\nError: This is a bug in Terrane. Please report it, with this trace:\n\n${trace}\n`);
+  process.exit(1);
+}
+
+process.on("SIGINT", interrupt);
+process.on("SIGTERM", interrupt);
+// A closing terminal may hang up twice, and that is nobody's request to leave at once.
+process.on("SIGHUP", () => stop.abort());
+process.on("uncaughtException", crash);
+process.on("beforeExit", () => crash(new Error("The command stopped with its work unfinished.")));
+
+const surroundings = { cwd: process.cwd(), env: process.env, terminal, signal: stop.signal };
+const code = await dispatch(process.argv.slice(2), surroundings).finally(() => terminal.drain());
+process.exit(code);

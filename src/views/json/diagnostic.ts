@@ -1,0 +1,47 @@
+import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
+import { positionOf } from "../../diagnostics/position.ts";
+import type { Range } from "../../diagnostics/source.ts";
+import { blockAround, excerptOf } from "../excerpt.ts";
+import type { ViewOptions } from "../view.ts";
+
+const EXCERPT_LINES = 200;
+const EXCERPT_WIDTH = 3000;
+
+/** As in the peers' `validate -json` and event stream. */
+export function diagnosticJson(diagnostic: Diagnostic, { hidesSource }: Pick<ViewOptions, "hidesSource">) {
+  const { severity, summary, detail, address, range, values = [] } = diagnostic;
+  return {
+    severity,
+    summary,
+    detail,
+    address,
+    range: range && rangeJson(range),
+    snippet:
+      range && !hidesSource?.(diagnostic)
+        ? { ...snippetJson(range), values: values.map(({ traversal, statement }) => ({ traversal, statement })) }
+        : undefined,
+  };
+}
+
+function rangeJson({ file, start, end }: Range) {
+  const at = (offset: number) => {
+    const { line, column, byte } = positionOf(file, offset);
+    return { line, column, byte };
+  };
+  const from = at(start);
+  // Editors need something to underline, so an empty range takes in the next column.
+  const to = end > start ? at(end) : { line: from.line, column: from.column + 1, byte: from.byte + 1 };
+  return { filename: file.name, start: from, end: to };
+}
+
+function snippetJson(range: Range) {
+  const lines = excerptOf(range, EXCERPT_LINES, EXCERPT_WIDTH);
+  const code = lines.map(({ before, inside, after }) => before + inside + after).join("\n");
+  return {
+    context: blockAround(range) ?? null,
+    code,
+    start_line: lines[0]!.number,
+    highlight_start_offset: Buffer.byteLength(lines[0]!.before),
+    highlight_end_offset: Buffer.byteLength(code) - Buffer.byteLength(lines.at(-1)!.after),
+  };
+}

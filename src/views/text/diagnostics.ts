@@ -1,0 +1,98 @@
+import { type Diagnostic, hasErrors } from "../../diagnostics/diagnostic.ts";
+import { positionOf } from "../../diagnostics/position.ts";
+import type { Range } from "../../diagnostics/source.ts";
+import { blockAround, type ExcerptLine, excerptOf } from "../excerpt.ts";
+import type { ViewOptions } from "../view.ts";
+import { plural, printable, type Style, wrap } from "./style.ts";
+
+const EXCERPT_LINES = 8;
+const EXCERPT_WIDTH = 160;
+
+/** A diagnostic, and how many similar ones it stands for besides. */
+interface Group {
+  readonly first: Diagnostic;
+  more: number;
+}
+
+/** Warnings come first, so that the errors are what stays on the screen. */
+export function renderDiagnostics(
+  diagnostics: readonly Diagnostic[],
+  options: ViewOptions,
+): { severity: Diagnostic["severity"]; text: string }[] {
+  const of = (wanted: Diagnostic["severity"]) => diagnostics.filter(({ severity }) => severity === wanted);
+  const warnings = consolidate(of("warning"), options.consolidateWarnings ?? true);
+  if (options.compactWarnings && warnings.length > 0 && !hasErrors(diagnostics)) {
+    return [{ severity: "warning", text: renderCompact(warnings, options.style) }];
+  }
+  const errors = consolidate(of("error"), options.consolidateErrors ?? false);
+  return [...warnings, ...errors].map((group) => ({ severity: group.first.severity, text: render(group, options) }));
+}
+
+/** Those without a place stay apart: their details are all that tells what they are about. */
+function consolidate(diagnostics: readonly Diagnostic[], wanted: boolean): Group[] {
+  const groups = new Map<string | number, Group>();
+  for (const [index, diagnostic] of diagnostics.entries()) {
+    const key = wanted && diagnostic.range ? diagnostic.summary : index;
+    const group = groups.get(key);
+    if (group) group.more++;
+    else groups.set(key, { first: diagnostic, more: 0 });
+  }
+  return [...groups.values()];
+}
+
+function render({ first: diagnostic, more }: Group, options: ViewOptions): string {
+  const { style } = options;
+  const { severity, summary, detail, range, address, values = [] } = diagnostic;
+  const paint = severity === "error" ? style.red : style.yellow;
+  const lines = [
+    `${style.bold(paint(severity === "error" ? "Error:" : "Warning:"))} ${style.bold(printable(summary))}`,
+  ];
+  if (range || address || detail) lines.push("");
+  if (address) lines.push(`  with ${printable(address)}${range ? "," : ":"}`);
+  if (range) lines.push(...sourceLines(range, options.hidesSource?.(diagnostic) ?? false, paint));
+  for (const { traversal, statement } of values) {
+    lines.push(`    ${style.dim("│")} ${style.bold(printable(traversal))} ${printable(statement)}`);
+  }
+  if (detail) lines.push(wrap(printable(detail), style.columns));
+  if (more > 0) lines.push("", `(and ${plural(more, `more similar ${severity}`)} elsewhere)`);
+  return `\n${lines.join("\n")}\n`;
+}
+
+function sourceLines(range: Range, hidden: boolean, paint: (text: string) => string): string[] {
+  if (hidden) return [`  on ${placeOf(range)} (not quoted, because it may hold a sensitive value):`];
+  const block = blockAround(range);
+  const excerpt = excerptOf(range, EXCERPT_LINES, EXCERPT_WIDTH);
+  const gutter = (number: number) => `${String(number).padStart(4)}: `;
+  return [
+    `  on ${placeOf(range)}${block ? `, in ${printable(block)}` : ""}:`,
+    ...excerpt.map(({ number, before, inside, after }) => gutter(number) + printable(before + inside + after)),
+    ...(excerpt.length === 1 ? [" ".repeat(gutter(excerpt[0]!.number).length) + carets(excerpt[0]!, paint)] : []),
+  ];
+}
+
+const WIDE = /[\p{Emoji_Presentation}\p{Script=Han}\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60]/gu;
+
+/** Blanks as wide as the text. Tabs stay tabs, so that they line up however the terminal sets them. */
+function blanksFor(text: string): string {
+  return printable(text)
+    .replace(/[\p{M}\p{Cf}]/gu, "")
+    .replace(WIDE, "  ")
+    .replace(/[^\t]/gu, " ");
+}
+
+function carets({ before, inside }: ExcerptLine, paint: (text: string) => string): string {
+  return blanksFor(before) + paint("^".repeat(Math.max(blanksFor(inside).length, 1)));
+}
+
+function placeOf({ file, start }: Range): string {
+  return `${printable(file.name)} line ${positionOf(file, start).line}`;
+}
+
+function renderCompact(warnings: readonly Group[], style: Style): string {
+  const lines = warnings.flatMap(({ first: { summary, range }, more }) => [
+    `- ${printable(summary)}`,
+    ...(range ? [`  on ${placeOf(range)}${more > 0 ? ` (and ${more} more)` : ""}`] : []),
+  ]);
+  const title = style.bold(style.yellow("Warnings:"));
+  return `\n${title}\n\n${lines.join("\n")}\n\nRun the command without -compact-warnings to see them in full.\n`;
+}

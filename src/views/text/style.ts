@@ -1,0 +1,57 @@
+import colors from "picocolors";
+
+type Paint = (text: string) => string;
+
+/** How text for people looks. Without colour, each paint returns its text unchanged. */
+export interface Style {
+  /** Where paragraphs wrap. */
+  readonly columns: number;
+  readonly bold: Paint;
+  readonly dim: Paint;
+  readonly red: Paint;
+  readonly green: Paint;
+  readonly yellow: Paint;
+  readonly cyan: Paint;
+}
+
+export function createStyle({ color, columns = 78 }: { color: boolean; columns?: number | undefined }): Style {
+  const { bold, gray, red, green, yellow, cyan } = colors.createColors(color);
+  return { columns, bold, dim: gray, red, green, yellow, cyan };
+}
+
+// Control characters but for tab and newline, and those that reorder the text around them.
+const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Users' text, made unable to move the cursor, recolour or hide anything. Tabs and newlines stay. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, (character) => {
+    const code = character.charCodeAt(0).toString(16);
+    return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, "0")}`;
+  });
+}
+
+/** Breaks lines at spaces. A line that starts with a blank is laid out already, and is left alone. */
+export function wrap(text: string, columns: number): string {
+  return text
+    .split("\n")
+    .map((line) => (line.length < columns || /^\s/.test(line) ? line : wrapLine(line, columns)))
+    .join("\n");
+}
+
+function wrapLine(line: string, columns: number): string {
+  const lines: string[] = [];
+  let current: string | undefined;
+  for (const word of line.split(" ")) {
+    if (current === undefined) current = word;
+    else if (current.length + 1 + word.length < columns) current += ` ${word}`;
+    else {
+      lines.push(current);
+      current = word;
+    }
+  }
+  return [...lines, current].join("\n");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

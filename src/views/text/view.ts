@@ -1,0 +1,1 @@
+export { messageView as textView } from "./messages.ts";

@@ -1,0 +1,43 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { PlanMode } from "../engine/plan/model.ts";
+import type { ProjectEvent } from "../project/events.ts";
+import type { State } from "../state/model.ts";
+import type { Style } from "./text/style.ts";
+
+export interface Writer {
+  write(text: string): void;
+}
+
+export interface ChangeCounts {
+  readonly add: number;
+  readonly change: number;
+  readonly remove: number;
+  readonly import: number;
+  readonly forget: number;
+  readonly invoke: number;
+}
+
+/** The project's events, and the results that a command adds to them. */
+export type ViewEvent =
+  | ProjectEvent
+  | { readonly type: "applied"; readonly mode: PlanMode; readonly counts: ChangeCounts }
+  | { readonly type: "outputs"; readonly outputs: State["outputs"] };
+
+/** Shows what a command does, to people or as JSON. */
+export interface View {
+  show(event: ViewEvent): void;
+  /** Writes what has been held back, which for people is the diagnostics. */
+  flush(): void;
+}
+
+export interface ViewOptions {
+  readonly style: Style;
+  readonly showSensitive?: boolean;
+  /** No lines of progress. */
+  readonly concise?: boolean;
+  readonly compactWarnings?: boolean;
+  readonly consolidateWarnings?: boolean;
+  readonly consolidateErrors?: boolean;
+  /** Whether the source that the diagnostic points at may hold a secret, and so must not be quoted. */
+  readonly hidesSource?: (diagnostic: Diagnostic) => boolean;
+}
