@@ -1,0 +1,66 @@
+import type { SourceFile } from "./source.ts";
+
+/** `line` and `column` count from 1, the column in characters as a reader sees them; `byte` counts UTF-8 from 0. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+  readonly byte: number;
+}
+
+interface LineStart {
+  readonly offset: number;
+  readonly byte: number;
+}
+
+const lineStartsByFile = new WeakMap<SourceFile, readonly LineStart[]>();
+
+export function positionOf(file: SourceFile, offset: number): Position {
+  const starts = lineStarts(file);
+  let low = 0;
+  let high = starts.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >>> 1;
+    if (starts[middle]!.offset <= offset) low = middle;
+    else high = middle - 1;
+  }
+  const start = starts[low]!;
+  const before = file.text.slice(start.offset, offset);
+  return { line: low + 1, column: columnsOf(before) + 1, byte: start.byte + Buffer.byteLength(before) };
+}
+
+/** The offsets of a line, without its line ending. A line past the last is empty. */
+export function lineAt(file: SourceFile, line: number): { start: number; end: number } {
+  const { text } = file;
+  const starts = lineStarts(file);
+  const start = starts[line - 1]?.offset ?? text.length;
+  const next = starts[line]?.offset;
+  if (next === undefined) return { start, end: text.length };
+  return { start, end: text[next - 2] === "\r" ? next - 2 : next - 1 };
+}
+
+// Only these can hold a character of several code units. Runs are cut, since the segmenter is quadratic in Node 20.
+const UNEVEN_RUN = /\r\n|[ -~]?[^\0-\x7f]{1,256}/gu;
+
+/** The number of grapheme clusters in `text`. */
+export function columnsOf(text: string): number {
+  let columns = text.length;
+  const runs = text.match(UNEVEN_RUN);
+  if (!runs) return columns;
+  const segmenter = new Intl.Segmenter("en");
+  for (const run of runs) columns -= run.length - [...segmenter.segment(run)].length;
+  return columns;
+}
+
+function lineStarts(file: SourceFile): readonly LineStart[] {
+  const cached = lineStartsByFile.get(file);
+  if (cached) return cached;
+  const { text } = file;
+  let last: LineStart = { offset: 0, byte: 0 };
+  const starts = [last];
+  for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) {
+    last = { offset: end + 1, byte: last.byte + Buffer.byteLength(text.slice(last.offset, end + 1)) };
+    starts.push(last);
+  }
+  lineStartsByFile.set(file, starts);
+  return starts;
+}

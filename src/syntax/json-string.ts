@@ -1,0 +1,35 @@
+import { wholeExpression, wholeTemplate } from "./native/parse.ts";
+import type { NativeSource } from "./native/source.ts";
+import { stringLiteral } from "./native/template.ts";
+import type { Expression, JsonString } from "./tree.ts";
+
+const templates = new WeakMap<JsonString, Expression>();
+const expressions = new WeakMap<JsonString, Expression>();
+
+export function templateOf(node: JsonString): Expression {
+  let template = templates.get(node);
+  if (!template) {
+    template = node.text.includes("{") ? wholeTemplate(insideOf(node)) : stringLiteral(node.text, node.range);
+    templates.set(node, template);
+  }
+  return template;
+}
+
+/** The string's text read as a native expression, as in `"type": "list(string)"`. */
+export function expressionOf(node: JsonString): Expression {
+  let expression = expressions.get(node);
+  if (!expression) expressions.set(node, (expression = wholeExpression(insideOf(node))));
+  return expression;
+}
+
+function insideOf({ text, range }: JsonString): NativeSource {
+  const { file } = range;
+  // Every JSON escape stands for one code unit.
+  const offsets = new Uint32Array(text.length + 1);
+  for (let index = 0, offset = range.start + 1; index <= text.length; index++) {
+    offsets[index] = offset;
+    if (file.text[offset] !== "\\") offset++;
+    else offset += file.text[offset + 1] === "u" ? 6 : 2;
+  }
+  return { text, range: (start, end) => ({ file, start: offsets[start]!, end: offsets[end]! }) };
+}

@@ -1,0 +1,56 @@
+import { error, type Report } from "../../diagnostics/diagnostic.ts";
+import { type Range, spanning } from "../../diagnostics/source.ts";
+import type { Attribute, Block, Expression, JsonBody, JsonString } from "../tree.ts";
+
+const NOT_AN_OBJECT = "Expected a JSON object";
+
+/** A body is an object, or an array of objects that is read as one. A property named "//" is a comment. */
+export function jsonBodyOf(node: Expression, report: Report): JsonBody {
+  const properties = propertiesOf(node, "arguments and blocks", report).filter(({ name }) => name !== "//");
+  return { kind: "json", properties, range: node.range };
+}
+
+/** The blocks that a property stands for: a level of objects for each label, then a body or an array of bodies. */
+export function jsonBlocksOf(property: Attribute, labelCount: number, report: Report): Block[] {
+  const { name: type, nameRange } = property;
+  const blocksIn = (node: Expression, labels: string[], labelRanges: Range[]): Block[] => {
+    if (labels.length < labelCount) {
+      return labelsIn(node, type, report).flatMap((label) =>
+        blocksIn(label.value, [...labels, label.name], [...labelRanges, label.nameRange]),
+      );
+    }
+    if (isNull(node)) return [];
+    const header = labelRanges.at(-1) ?? nameRange;
+    return (node.kind === "tuple" ? node.items : [node]).flatMap((item) => {
+      const body = jsonBodyOf(item, report);
+      if (item.kind !== "object" && item.kind !== "tuple") return [];
+      return [{ type, labels, labelRanges, header, body, range: spanning(header, item.range) }];
+    });
+  };
+  return blocksIn(property.value, [], []);
+}
+
+function labelsIn(node: Expression, type: string, report: Report): Attribute[] {
+  const what = `the labels of "${type}" blocks`;
+  const labels = propertiesOf(node, what, report);
+  const isEmpty = (node.kind === "object" || node.kind === "tuple") && node.items.length === 0;
+  if (isEmpty)
+    report(error("Missing block label", `This must hold ${what}. Add one, or remove the property.`, node.range));
+  return labels;
+}
+
+function propertiesOf(node: Expression, what: string, report: Report): Attribute[] {
+  return (node.kind === "tuple" ? node.items : [node]).flatMap((object) => {
+    if (object.kind !== "object") {
+      report(error(NOT_AN_OBJECT, `Write an object here, whose properties are ${what}.`, object.range));
+      return [];
+    }
+    return object.items.map(({ key, value }) => {
+      return { name: (key as JsonString).text, nameRange: key.range, value, range: spanning(key.range, value.range) };
+    });
+  });
+}
+
+function isNull(node: Expression): boolean {
+  return node.kind === "literal" && node.value.kind === "null";
+}

@@ -1,0 +1,69 @@
+import { readFileSync, statSync } from "node:fs";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { fail } from "../diagnostics/diagnostic.ts";
+import { LIMITS } from "../diagnostics/limits.ts";
+import type { Range, SourceFile } from "../diagnostics/source.ts";
+
+/** Stands in a source's text for bytes that are not text. A lone surrogate: no decoded file holds one otherwise. */
+const UNDECODABLE = "\udfff";
+const LONE_SURROGATE = /\p{Surrogate}/u;
+
+/** Decodes UTF-8, or what a byte order mark names, and drops the mark. */
+export function decodeText(bytes: Uint8Array, name: string): string {
+  const { text } = decodeSource(bytes, name);
+  // Not located: the line could be part of a state or another secret.
+  if (undecodableAt(text) >= 0) failUndecodable(name);
+  return text;
+}
+
+/** As `decodeText`, but leaves bytes that are not text to the parser, which allows them in comments. */
+export function decodeSource(bytes: Uint8Array, name: string): SourceFile {
+  const decode = (fatal: boolean) => new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal }).decode(bytes);
+  try {
+    return { name, text: decode(true) };
+  } catch {
+    return { name, text: decode(false).replaceAll("\ufffd", UNDECODABLE) };
+  }
+}
+
+/** The offset of the first bytes that `decodeSource` could not decode, or -1. */
+export function undecodableAt(text: string): number {
+  return text.includes(UNDECODABLE) ? text.search(LONE_SURROGATE) : -1;
+}
+
+export function failUndecodable(name: string, range?: Range): never {
+  return fail("Invalid character encoding", `${name} is not valid UTF-8. Save it with the UTF-8 encoding.`, range);
+}
+
+/** The bytes that replace `original`: UTF-16 stays UTF-16, and UTF-8 loses its mark, as it does with the peers. */
+export function encodeLike(original: Uint8Array, text: string): Buffer {
+  const encoding = getBOMEncoding(original);
+  if (encoding !== "utf-16le" && encoding !== "utf-16be") return Buffer.from(text);
+  const bytes = Buffer.from(`\ufeff${text}`, "utf16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
+}
+
+/** Reads a file that is going to be parsed. */
+export function readSource(absolutePath: string, name: string): SourceFile {
+  return decodeSource(readSourceBytes(absolutePath, name), name);
+}
+
+export function readSourceBytes(absolutePath: string, name: string): Buffer {
+  try {
+    if (statSync(absolutePath).size <= LIMITS.fileBytes) return readFileSync(absolutePath);
+  } catch (caught) {
+    fail("Cannot read file", `${name} ${whyUnreadable(caught as NodeJS.ErrnoException)}`);
+  }
+  return failTooLarge(name);
+}
+
+export function failTooLarge(name: string): never {
+  return fail("File too large", `${name} is over the limit of ${LIMITS.fileBytes / 2 ** 20} MiB. Split it up.`);
+}
+
+function whyUnreadable({ code, message }: NodeJS.ErrnoException): string {
+  if (code === "ENOENT") return "does not exist. Check the path.";
+  if (code === "EISDIR") return "is a folder. Give the path of a file.";
+  if (code === "EACCES") return "may not be read by this user. Check its permissions.";
+  return `could not be read: ${message}.`;
+}
