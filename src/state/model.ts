@@ -54,3 +54,10 @@ export interface CheckResult {
     readonly messages: readonly string[];
   }[];
 }
+
+/** Current objects of both modes: the lines of `state list`. */
+export function countInstances(state: State): number {
+  let count = 0;
+  for (const { address } of state.objects.values()) if (address.deposed === undefined) count++;
+  return count;
+}

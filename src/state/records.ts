@@ -17,3 +17,5 @@ export interface Journal {
    */
   append(records: readonly JournalRecord[]): Promise<void>;
 }
+
+export type Intent = Extract<JournalRecord, { kind: "intent" }>;
