@@ -1,7 +1,9 @@
 /** Input past one of these is refused at once. docs/limits.md states them; keep the two in step. */
 export const LIMITS = {
-  /** Levels of brackets, blocks, templates and nested values. */
+  /** Levels of brackets, blocks and templates. */
   nesting: 256,
+  /** Levels of one value. Above `nesting`, since resources and modules wrap what is written in levels of their own. */
+  valueNesting: 512,
   /** Bytes of one configuration, variable or template file. */
   fileBytes: 64 * 1024 * 1024,
   /** Instances of one resource or module call, over all instances of the modules around it. */
@@ -9,6 +11,12 @@ export const LIMITS = {
   moduleDepth: 64,
   /** Elements of one computed collection. */
   collectionSize: 1_000_000,
+  /** Values inside one value, at all levels, counting a shared one each time that it appears. */
+  valueParts: 100_000_000,
+  /** The largest power of ten, up or down, that a number may reach. */
+  numberExponent: 100_000,
+  /** Templates that render one another. */
+  templateDepth: 128,
   /** UTF-16 units of one computed string. */
   stringLength: 64 * 1024 * 1024,
 } as const;

@@ -1,3 +1,4 @@
+import type { SourceFile } from "../diagnostics/source.ts";
 import type { Call, Traversal } from "../syntax/tree.ts";
 import type { Type } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
@@ -56,4 +57,6 @@ export interface FunctionDefinition {
 export interface CallContext {
   readonly call: Call;
   readonly host: FunctionHost;
+  /** Evaluates a template that may refer to `variables` and call functions. Throws a DiagnosticError. */
+  renderTemplate(file: SourceFile, variables: ReadonlyMap<string, Value>): Value;
 }

@@ -17,10 +17,24 @@ function rank(unit: number): number {
 export function inKeyOrder<T>(entries: ReadonlyMap<string, T>): ReadonlyMap<string, T> {
   let previous: string | undefined;
   for (const key of entries.keys()) {
-    if (previous !== undefined && compareStrings(previous, key) > 0) {
-      return new Map([...entries].sort((a, b) => compareStrings(a[0], b[0])));
-    }
+    if (previous !== undefined && compareStrings(previous, key) > 0) return sortedByKey(entries);
     previous = key;
   }
   return entries;
+}
+
+function sortedByKey<T>(entries: ReadonlyMap<string, T>): Map<string, T> {
+  const sorted = new Map<string, T>();
+  for (const key of [...entries.keys()].sort(compareStrings)) sorted.set(key, entries.get(key)!);
+  return sorted;
+}
+
+/** The same keys in the same order, with changed values. */
+export function mapEntries<T, U>(
+  entries: ReadonlyMap<string, T>,
+  change: (value: T, key: string) => U,
+): Map<string, U> {
+  const changed = new Map<string, U>();
+  entries.forEach((value, key) => changed.set(key, change(value, key)));
+  return changed;
 }

@@ -29,6 +29,8 @@ export interface StringValue extends Facts {
 export interface NumberValue extends Facts {
   readonly kind: "number";
   readonly value: Num;
+  /** Bits of mantissa. Arithmetic rounds to the greater precision of its operands, so it shows even for whole ones. */
+  readonly precision: number;
 }
 
 export interface BoolValue extends Facts {
@@ -36,14 +38,21 @@ export interface BoolValue extends Facts {
   readonly value: boolean;
 }
 
-export interface SequenceValue extends Facts {
+interface ContainerFacts extends Facts {
+  /** Levels of containers, this one included. */
+  readonly depth: number;
+  /** The number of values inside, at all levels. */
+  readonly parts: number;
+}
+
+export interface SequenceValue extends ContainerFacts {
   readonly kind: "list" | "set" | "tuple";
   readonly type: CollectionType | TupleType;
   /** A set's are distinct, and in the order in which the peers iterate them. */
   readonly items: readonly Value[];
 }
 
-export interface MappingValue extends Facts {
+export interface MappingValue extends ContainerFacts {
   readonly kind: "map" | "object";
   readonly type: CollectionType | ObjectType;
   /** In key order. */

@@ -1,0 +1,72 @@
+import { DiagnosticError, error } from "../diagnostics/diagnostic.ts";
+import { isUntyped, Values } from "../values/construct.ts";
+import { ConversionError, convert } from "../values/convert.ts";
+import { mark, unmarkDeep } from "../values/marks.ts";
+import { refineNotNull } from "../values/refinements.ts";
+import type { Value } from "../values/value.ts";
+import type { CallContext, FunctionDefinition, Parameter } from "./scope.ts";
+
+/** A function cannot take one of its arguments. The evaluator points at that argument. */
+export class ArgumentError extends DiagnosticError {
+  readonly index: number;
+
+  /** `detail` is whole sentences, with the cause and the remedy. */
+  constructor(index: number, detail: string) {
+    super([error("Invalid function argument", detail)]);
+    this.index = index;
+  }
+}
+
+/** A call that is refused before the function sees it, so the message shows none of the arguments' content. */
+export class SignatureError extends ArgumentError {}
+
+/** Checks and converts the arguments, deals with those that are null, unknown or marked, and runs the function. */
+export function callFunction(definition: FunctionDefinition, given: readonly Value[], context: CallContext): Value {
+  checkCount(definition, given.length, context.call.name);
+  const args = given.map((arg, i) => convertArgument(arg, i, parameterAt(definition, i), context.call.name));
+  let marks = 0;
+  let anyUnknown = false;
+  let anyUntyped = false;
+  for (let i = 0; i < args.length; i++) {
+    const arg = args[i]!;
+    const parameter = parameterAt(definition, i);
+    if (arg.kind === "null" && !parameter.allowNull && !anyUntyped) {
+      const detail = `The "${parameter.name}" argument of ${context.call.name}() must not be null. Give it a value.`;
+      throw new SignatureError(i, detail);
+    }
+    anyUnknown ||= arg.kind === "unknown" && !parameter.allowUnknown;
+    anyUntyped ||= isUntyped(arg) && !parameter.allowDynamic;
+    if (arg.deepMarks !== 0 && !parameter.allowMarked) {
+      marks |= arg.deepMarks;
+      args[i] = unmarkDeep(arg);
+    }
+  }
+  if (anyUntyped) return mark(Values.dynamicUnknown, marks);
+  const type = definition.returnType(args);
+  const result = anyUnknown ? Values.unknown(type) : definition.run(args, type, context);
+  return mark(definition.neverNull ? refineNotNull(result) : result, marks);
+}
+
+function parameterAt({ params, variadic }: FunctionDefinition, index: number): Parameter {
+  return params[index] ?? variadic!;
+}
+
+function checkCount({ params, variadic }: FunctionDefinition, count: number, name: string): void {
+  if (count === params.length || (variadic && count > params.length)) return;
+  const names = [...params.map((parameter) => parameter.name), ...(variadic ? [`${variadic.name}...`] : [])];
+  const missing = params[count];
+  const problem = missing ? `lacks the "${missing.name}" argument` : "has too many arguments";
+  throw new SignatureError(params.length, `This call ${problem}. Write it as ${name}(${names.join(", ")}).`);
+}
+
+function convertArgument(arg: Value, index: number, parameter: Parameter, name: string): Value {
+  try {
+    return convert(arg, parameter.type);
+  } catch (caught) {
+    if (!(caught instanceof ConversionError)) throw caught;
+    throw new SignatureError(
+      index,
+      `The "${parameter.name}" argument of ${name}() does not fit: ${caught.explanation}.`,
+    );
+  }
+}
