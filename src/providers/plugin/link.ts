@@ -1,0 +1,64 @@
+import { connect } from "node:net";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { Connection } from "./connection.ts";
+import type { Endpoint } from "./handshake.ts";
+import { type Launch, PluginProcess } from "./process.ts";
+import type { ClientIdentity } from "./tls.ts";
+
+/** A way to one plugin. It can be closed at any time, also while the plugin is still starting. */
+export interface Link {
+  readonly connection: Promise<Connection>;
+  close(): Promise<void>;
+}
+
+/** How long a plugin that was asked to exit may take before it is killed. */
+const EXIT_GRACE_MS = 2000;
+
+export function launchLink(launch: Launch, useTls: boolean): Link {
+  let plugin: PluginProcess | undefined;
+  let opened: Connection | undefined;
+  let closed = false;
+
+  async function open(identity: ClientIdentity | undefined): Promise<Connection> {
+    if (closed) fail("The provider did not start", `${launch.name} was closed while it was starting.`);
+    const started: PluginProcess = new PluginProcess(launch, identity?.certificate);
+    plugin = started;
+    // HTTP/2 takes milliseconds to load, so that is done while the plugin starts.
+    const [endpoint, { Connection }] = await Promise.all([started.handshake(), import("./connection.ts")]);
+    const { protocol, address, certificate } = endpoint;
+    if (identity && certificate) {
+      try {
+        return new Connection(launch.name, protocol, identity.connect(address, certificate), started);
+      } catch (caught) {
+        await started.end(0);
+        started.failToStart(`announced a certificate that cannot be used (${(caught as Error).message})`);
+      }
+    }
+    if ("path" in address && !certificate) return new Connection(launch.name, protocol, connect(address), started);
+    await started.end(0);
+    if (identity) started.failToStart("listens on TCP without TLS, where any user of this machine could call it");
+    return open(await newIdentity());
+  }
+
+  return {
+    connection: (useTls ? newIdentity().then(open) : open(undefined)).then((connection) => (opened = connection)),
+    async close() {
+      closed = true;
+      opened?.requestExit();
+      await plugin?.end(opened ? EXIT_GRACE_MS : 0);
+      opened?.close();
+    },
+  };
+}
+
+/** To a plugin that somebody else started, and will end. */
+export function attachLink(name: string, { protocol, address }: Endpoint): Link {
+  const connection = import("./connection.ts").then(({ Connection }) => {
+    return new Connection(name, protocol, connect(address).setNoDelay());
+  });
+  return { connection, close: async () => (await connection).close() };
+}
+
+async function newIdentity(): Promise<ClientIdentity> {
+  return (await import("./tls.ts")).createClientIdentity();
+}

@@ -1,0 +1,226 @@
+import { Values } from "../../values/construct.ts";
+import type { Json } from "../../values/json.ts";
+import { impliedType } from "../../values/schema-values.ts";
+import type { Value } from "../../values/value.ts";
+import type {
+  ChangeRequest,
+  MoveRequest,
+  Provider,
+  RemoteObject,
+  Reply,
+  SchemaKind,
+  StoredAttributes,
+} from "../provider.ts";
+import type { Link } from "./link.ts";
+import * as calls from "./messages.ts";
+import type { Session } from "./session.ts";
+import {
+  decodePath,
+  decodePrivate,
+  decodeReply,
+  decodeTime,
+  encodePrivate,
+  encodeStored,
+  encodeValue,
+} from "./wire-values.ts";
+
+/** Providers choose features by the engine's version, so they are told the release that Terrane stands in for. */
+const ENGINE_VERSION = "1.11.5";
+const capabilities = { writeOnlyAllowed: true };
+
+export interface Opened {
+  readonly link: Link;
+  readonly session: Promise<Session>;
+}
+
+/** One plugin process, behind the Provider interface. */
+export class PluginProvider implements Provider {
+  readonly #open: () => Opened;
+  #opened: Opened | undefined;
+  #ready: Session | undefined;
+
+  constructor(open: () => Opened) {
+    this.#open = open;
+  }
+
+  async validateConfig(config: Value) {
+    const session = await this.#session();
+    const type = impliedType(session.schema.provider);
+    const reply = await session.connection.call(calls.validateConfig, { config: encodeValue(config, type) });
+    const prepared = session.decode(reply.config, type, "its configuration");
+    return { ...decodeReply(reply), config: prepared.kind === "null" ? config : prepared };
+  }
+
+  async configure(value: Value) {
+    const { connection, schema } = await this.#session();
+    const config = encodeValue(value, impliedType(schema.provider));
+    return decodeReply(await connection.call(calls.configure, { engineVersion: ENGINE_VERSION, config, capabilities }));
+  }
+
+  async validate(kind: SchemaKind, type: string, config: Value) {
+    const session = await this.#session();
+    return decodeReply(await session.connection.call(calls.validate[kind], configured(session, kind, type, config)));
+  }
+
+  async upgrade(type: string, stored: StoredAttributes) {
+    const session = await this.#session();
+    const request = { type, version: stored.version, stored: encodeStored(stored) };
+    const reply = await session.connection.call(calls.upgrade, request);
+    return { ...decodeReply(reply), ...session.decodeObject("managed", type, reply) };
+  }
+
+  async upgradeIdentity(type: string, version: number, json: Json) {
+    const session = await this.#session();
+    const request = { type, version, stored: encodeStored({ json }) };
+    const reply = await session.connection.call(calls.upgradeIdentity, request);
+    return { ...decodeReply(reply), value: session.decodeIdentity(type, reply.identity?.data) };
+  }
+
+  async move(type: string, { sourceProvider, sourceType, source, sourcePrivate, sourceIdentity }: MoveRequest) {
+    const session = await this.#session();
+    if (!session.schema.moves) {
+      const detail = `${session.name} cannot turn a ${sourceType} into a ${type}. Upgrade it, or import the object.`;
+      return { ...errorReply("The provider cannot move objects between types", detail), value: Values.dynamicNull };
+    }
+    const reply = await session.connection.call(calls.move, {
+      type,
+      sourceProvider,
+      sourceType,
+      sourceVersion: source.version,
+      source: encodeStored(source),
+      sourcePrivate: encodePrivate(sourcePrivate),
+      sourceIdentity: sourceIdentity && encodeStored(sourceIdentity),
+      sourceIdentityVersion: sourceIdentity?.version,
+    });
+    return { ...decodeReply(reply), ...session.decodeObject("managed", type, reply) };
+  }
+
+  async import(type: string, by: { readonly id: string } | { readonly identity: Value }) {
+    const session = await this.#session();
+    const which = "id" in by ? by : { identity: session.encodeIdentity(type, by.identity) };
+    const reply = await session.connection.call(calls.importObjects, { type, capabilities, ...which });
+    const objects = reply.objects.map((one) => ({ type: one.type, ...session.decodeObject("managed", one.type, one) }));
+    return { ...decodeReply(reply), objects };
+  }
+
+  async read(type: string, current: RemoteObject, meta?: Value) {
+    const session = await this.#session();
+    const reply = await session.connection.call(calls.read, {
+      type,
+      value: session.encode("managed", type, current.value),
+      private: encodePrivate(current.private),
+      identity: session.encodeIdentity(type, current.identity),
+      meta: session.encodeMeta(meta),
+      capabilities,
+    });
+    return { ...decodeReply(reply), ...session.decodeObject("managed", type, reply) };
+  }
+
+  async plan(type: string, request: ChangeRequest) {
+    const session = await this.#session();
+    if (request.next.value.kind === "null" && !session.schema.plansDestroy) {
+      return { ...request.prior, value: request.next.value, diagnostics: [], requiresReplace: [], legacyTypes: false };
+    }
+    const reply = await session.connection.call(calls.plan, encodeChange(session, type, request, request.prior));
+    return {
+      ...decodeReply(reply),
+      ...session.decodeObject("managed", type, reply),
+      requiresReplace: reply.requiresReplace.map(decodePath),
+      legacyTypes: reply.legacyTypes,
+    };
+  }
+
+  async apply(type: string, request: ChangeRequest) {
+    const session = await this.#session();
+    const reply = await session.connection.call(calls.apply, encodeChange(session, type, request, request.next));
+    return { ...decodeReply(reply), ...session.decodeObject("managed", type, reply), legacyTypes: reply.legacyTypes };
+  }
+
+  async readData(type: string, config: Value, meta?: Value) {
+    const session = await this.#session();
+    const request = { ...configured(session, "data", type, config), meta: session.encodeMeta(meta) };
+    const reply = await session.connection.call(calls.readData, request);
+    return { ...decodeReply(reply), ...session.decodeObject("data", type, reply) };
+  }
+
+  async openEphemeral(type: string, config: Value) {
+    const session = await this.#session();
+    const reply = await session.connection.call(calls.openEphemeral, configured(session, "ephemeral", type, config));
+    const renewAt = decodeTime(reply.renewAt);
+    return { ...decodeReply(reply), ...session.decodeObject("ephemeral", type, reply), renewAt };
+  }
+
+  async renewEphemeral(type: string, privateData: string | undefined) {
+    const { connection } = await this.#session();
+    const reply = await connection.call(calls.renewEphemeral, { type, private: encodePrivate(privateData) });
+    return { ...decodeReply(reply), private: decodePrivate(reply.private), renewAt: decodeTime(reply.renewAt) };
+  }
+
+  async closeEphemeral(type: string, privateData: string | undefined) {
+    const { connection } = await this.#session();
+    return decodeReply(await connection.call(calls.closeEphemeral, { type, private: encodePrivate(privateData) }));
+  }
+
+  async planAction(type: string, config: Value) {
+    const session = await this.#session();
+    return decodeReply(await session.connection.call(calls.planAction, configured(session, "action", type, config)));
+  }
+
+  async invokeAction(type: string, config: Value, onProgress: (message: string) => void) {
+    const session = await this.#session();
+    let outcome = errorReply(
+      "The action has no result",
+      `${session.name} ended ${type} without saying how it went. Check its effects before you run it again.`,
+    );
+    await session.connection.stream(calls.invokeAction, configured(session, "action", type, config), (event) => {
+      if (event.progress) onProgress(event.progress.text);
+      if (event.completed) outcome = decodeReply(event.completed);
+    });
+    return outcome;
+  }
+
+  async callFunction(name: string, values: readonly Value[]) {
+    const session = await this.#session();
+    const signature = session.schema.functions.get(name);
+    if (!signature) return { error: `${session.name} has no function "${name}"` };
+    const args = values.map((value, i) =>
+      encodeValue(value, (signature.params[i] ?? signature.variadic ?? value).type),
+    );
+    const { value, error } = await session.connection.call(calls.callFunction, { name, args });
+    if (error) return { error: error.text, argument: error.argument };
+    return { value: session.decode(value, signature.returns, `the function ${name}`) };
+  }
+
+  async stop() {
+    // If the plugin is gone, the calls under way report it.
+    await this.#ready?.connection.call(calls.stop, {}).catch(() => {});
+  }
+
+  async close() {
+    await this.#opened?.link.close();
+  }
+
+  #session(): Session | Promise<Session> {
+    return this.#ready ?? (this.#opened ??= this.#open()).session.then((session) => (this.#ready = session));
+  }
+}
+
+function configured(session: Session, kind: SchemaKind, type: string, config: Value) {
+  return { type, config: session.encode(kind, type, config), capabilities };
+}
+
+/** `carried` is the object whose private data and identity go along: the prior one to plan, the planned to apply. */
+function encodeChange(session: Session, type: string, request: ChangeRequest, carried: RemoteObject) {
+  return {
+    ...configured(session, "managed", type, request.config),
+    prior: session.encode("managed", type, request.prior.value),
+    next: session.encode("managed", type, request.next.value),
+    private: encodePrivate(carried.private),
+    identity: session.encodeIdentity(type, carried.identity),
+    meta: session.encodeMeta(request.meta),
+  };
+}
+
+function errorReply(summary: string, detail: string): Reply {
+  return { diagnostics: [{ severity: "error", summary, detail }] };
+}

@@ -1,0 +1,172 @@
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import { type Endpoint, HANDSHAKE_ENV, parseHandshake } from "./handshake.ts";
+import { StderrTail } from "./stderr-tail.ts";
+
+export interface Launch {
+  readonly executable: string;
+  /** The provider's name in messages. */
+  readonly name: string;
+  /** The plugin's working folder. */
+  readonly dir: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly handshakeTimeoutMs?: number | undefined;
+}
+
+const HANDSHAKE_TIMEOUT_MS = 60_000;
+const LONGEST_HANDSHAKE = 64 * 1024;
+/** How long a plugin whose connection broke may take to exit and finish writing. */
+const LAST_WORDS_MS = 1000;
+
+/** Windows has no groups to kill, and needs no watchdog: there Node's children end with it. */
+const POSIX = process.platform !== "win32";
+
+/** Stdin closing without a line means that we died. The shell is used because it starts in a millisecond. */
+const WATCHDOG = 'read -r dismissed || { kill -s KILL -- "-$1"; rm -rf -- "$2"; }';
+
+/** A running plugin, in a process group of its own so that Ctrl-C reaches it only as a Stop call. */
+export class PluginProcess {
+  readonly #launch: Launch;
+  readonly #child: ChildProcessByStdio<null, Readable, Readable>;
+  readonly #stderr = new StderrTail();
+  /** Each gives a clause on how it ended. `#drained` also waits for the last of its output. */
+  readonly #exited: Promise<string>;
+  readonly #drained: Promise<string>;
+
+  constructor(launch: Launch, clientCertificate: string | undefined) {
+    this.#launch = launch;
+    const socketDir = makeSocketDir();
+    try {
+      this.#child = spawn(launch.executable, [], {
+        cwd: launch.dir,
+        env: {
+          ...withTuning(launch.env),
+          ...HANDSHAKE_ENV,
+          PLUGIN_UNIX_SOCKET_DIR: socketDir,
+          PLUGIN_CLIENT_CERT: clientCertificate,
+        },
+        stdio: ["ignore", "pipe", "pipe"],
+        detached: POSIX,
+        windowsHide: true,
+      });
+    } catch (caught) {
+      rmSync(socketDir, { recursive: true, force: true });
+      this.failToStart(`could not be run (${(caught as Error).message})`);
+    }
+    const watchdog = POSIX && this.#child.pid ? startWatchdog(this.#child.pid, socketDir) : undefined;
+    this.#child.stderr.on("data", (chunk: Buffer) => this.#stderr.add(chunk));
+    this.#drained = this.#ending("close");
+    this.#exited = this.#ending("exit").finally(() => {
+      watchdog?.end("\n");
+      rmSync(socketDir, { recursive: true, force: true });
+    });
+  }
+
+  /** Waits for the plugin to announce itself. If it does not, it is ended. */
+  async handshake(): Promise<Endpoint> {
+    const timeoutMs = this.#launch.handshakeTimeoutMs ?? HANDSHAKE_TIMEOUT_MS;
+    const answer = firstLine(this.#child.stdout).then(parseHandshake);
+    const exit = this.#exited.then((how) => `${how} before it announced its address`);
+    const outcome = await within(timeoutMs, Promise.race([answer, exit]));
+    if (typeof outcome === "object") return outcome;
+    this.#kill();
+    await within(LAST_WORDS_MS, this.#drained);
+    await this.end(0);
+    return this.failToStart(outcome ?? `did not announce its address within ${timeoutMs / 1000} seconds`);
+  }
+
+  failToStart(clause: string): never {
+    const { name, executable } = this.#launch;
+    return fail(
+      "The provider did not start",
+      `The plugin for ${name} ${clause}. Check that ${executable} is a provider built for this system, ` +
+        `or install it again with "terrane init".${this.#stderr.paragraph()}`,
+    );
+  }
+
+  /** For when its connection has broken: how it ended, if it has, and what it wrote last. */
+  async lastWords(): Promise<{ readonly ending: string | undefined; readonly output: string }> {
+    return { ending: await within(LAST_WORDS_MS, this.#drained), output: this.#stderr.paragraph() };
+  }
+
+  /** Gives it `graceMs` to exit, then kills it. */
+  async end(graceMs: number): Promise<void> {
+    if (graceMs === 0 || (await within(graceMs, this.#exited)) === undefined) this.#kill();
+    await this.#exited;
+    // A program that the plugin left running may still hold the other ends.
+    this.#child.stdout.destroy();
+    this.#child.stderr.destroy();
+  }
+
+  #kill(): void {
+    const { pid, exitCode, signalCode } = this.#child;
+    if (pid === undefined || exitCode !== null || signalCode !== null) return;
+    try {
+      process.kill(POSIX ? -pid : pid, "SIGKILL");
+    } catch {
+      // It has just exited by itself.
+    }
+  }
+
+  #ending(event: "exit" | "close"): Promise<string> {
+    return new Promise((resolve) => {
+      this.#child.once("error", (error) => resolve(`could not be run (${error.message})`));
+      this.#child.once(event, (code: number | null, signal: string | null) => {
+        resolve(signal ? `was ended by ${signal}` : `exited with status ${code}`);
+      });
+    });
+  }
+}
+
+/** Only its owner can enter it, which is what keeps other users off the socket. */
+function makeSocketDir(): string {
+  try {
+    return mkdtempSync(join(tmpdir(), "terrane-"));
+  } catch (caught) {
+    return fail(
+      "No folder for the provider's socket",
+      `${(caught as Error).message}. Set TMPDIR to a folder that you can write to.`,
+    );
+  }
+}
+
+/** By default a plugin formats trace logs that nobody reads, and collects garbage often: most of its CPU time. */
+function withTuning(env: Launch["env"]): Launch["env"] {
+  const wantsLogs = env.TF_LOG || env.TF_LOG_PROVIDER;
+  return { ...env, GOGC: env.GOGC ?? "400", TF_LOG_SDK: env.TF_LOG_SDK ?? (wantsLogs ? undefined : "off") };
+}
+
+function startWatchdog(pid: number, socketDir: string): Writable {
+  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "terrane-watchdog", String(pid), socketDir], {
+    stdio: ["pipe", "ignore", "ignore"],
+    env: { PATH: "/usr/bin:/bin" },
+    cwd: "/",
+    detached: true,
+  });
+  // An image without a shell can still run plugins.
+  watchdog.on("error", () => {}).unref();
+  return watchdog.stdin.on("error", () => {});
+}
+
+/** What follows the line is read and dropped, so that the writer never blocks. */
+function firstLine(stream: Readable): Promise<string> {
+  return new Promise((resolve) => {
+    let text = "";
+    stream.on("data", function collect(chunk: Buffer) {
+      text += chunk.toString();
+      if (!text.includes("\n") && text.length < LONGEST_HANDSHAKE) return;
+      stream.off("data", collect).resume();
+      resolve(text.split("\n", 1)[0]!);
+    });
+  });
+}
+
+function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
+  let timer: NodeJS.Timeout;
+  const timeout = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, ms, undefined)));
+  return Promise.race([promise, timeout]).finally(() => clearTimeout(timer));
+}
