@@ -35,6 +35,10 @@ export function failUndecodable(name: string, range?: Range): never {
   return fail("Invalid character encoding", `${name} is not valid UTF-8. Save it with the UTF-8 encoding.`, range);
 }
 
+export function hasUtf8Mark(bytes: Uint8Array): boolean {
+  return getBOMEncoding(bytes) === "utf-8";
+}
+
 /** The bytes that replace `original`: UTF-16 stays UTF-16, and UTF-8 loses its mark, as it does with the peers. */
 export function encodeLike(original: Uint8Array, text: string): Buffer {
   const encoding = getBOMEncoding(original);
