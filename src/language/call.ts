@@ -42,7 +42,7 @@ export function callFunction(definition: FunctionDefinition, given: readonly Val
     }
   }
   if (anyUntyped) return mark(Values.dynamicUnknown, marks);
-  const type = definition.returnType(args);
+  const type = definition.returnType(args, context);
   const result = anyUnknown ? Values.unknown(type) : definition.run(args, type, context);
   return mark(definition.neverNull ? refineNotNull(result) : result, marks);
 }

@@ -48,7 +48,7 @@ export interface FunctionDefinition {
   readonly params: readonly Parameter[];
   readonly variadic?: Parameter | undefined;
   /** Both throw a DiagnosticError for arguments that they cannot take. */
-  returnType(args: readonly Value[]): Type;
+  returnType(args: readonly Value[], context: CallContext): Type;
   run(args: readonly Value[], returnType: Type, context: CallContext): Value;
   /** An unknown result is still known not to be null. */
   readonly neverNull?: boolean | undefined;

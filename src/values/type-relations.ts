@@ -20,6 +20,13 @@ export function memberTypes(type: TupleType | ObjectType): readonly Type[] {
   return type.kind === "tuple" ? type.elements : [...type.attributes.values()];
 }
 
+/** The type of the element or attribute with this index or name. */
+export function childType(type: Type, key: string | number): Type | undefined {
+  if (type.kind === "object") return typeof key === "string" ? type.attributes.get(key) : undefined;
+  if (type.kind === "tuple") return typeof key === "number" ? type.elements[key] : undefined;
+  return isCollectionType(type) ? type.element : undefined;
+}
+
 export function sameType(a: Type, b: Type): boolean {
   if (a === b) return true;
   if (a.kind !== b.kind) return false;

@@ -1,0 +1,169 @@
+import { LIMITS } from "../diagnostics/limits.ts";
+import { JsonNumber } from "./json-number.ts";
+import { parseNumber, sameNumber } from "./number.ts";
+
+/** A plain number is a safe integer. An object keeps the order of its members. */
+export type Json = null | boolean | string | number | JsonNumber | readonly Json[] | ReadonlyMap<string, Json>;
+
+export { JsonNumber };
+export { type JsonInput, stringifyJson } from "./json-write.ts";
+
+export class JsonSyntaxError extends Error {
+  readonly offset: number;
+
+  /** The message is a lower-case clause that quotes none of the text. */
+  constructor(message: string, offset: number) {
+    super(message);
+    this.name = "JsonSyntaxError";
+    this.offset = offset;
+  }
+}
+
+export function isJsonArray(json: Json | undefined): json is readonly Json[] {
+  return Array.isArray(json);
+}
+
+export function isJsonObject(json: Json | undefined): json is ReadonlyMap<string, Json> {
+  return json instanceof Map;
+}
+
+/** Of members with the same name, the last one counts. */
+export function parseJson(text: string): Json {
+  return new JsonParser(text).document();
+}
+
+/** Ignores the order of members and the spelling of numbers. */
+export function sameJson(a: Json, b: Json): boolean {
+  if (a === b) return true;
+  if (isJsonArray(a)) return isJsonArray(b) && a.length === b.length && a.every((item, i) => sameJson(item, b[i]!));
+  if (isJsonObject(a)) {
+    if (!isJsonObject(b) || a.size !== b.size) return false;
+    for (const [name, member] of a) if (!b.has(name) || !sameJson(member, b.get(name)!)) return false;
+    return true;
+  }
+  if (a instanceof JsonNumber && b instanceof JsonNumber && a.text === b.text) return true;
+  const [left, right] = [a, b].map((n) =>
+    n instanceof JsonNumber ? parseNumber(n.text) : typeof n === "number" ? n : undefined,
+  );
+  return left !== undefined && right !== undefined && sameNumber(left, right);
+}
+
+/** A type takes two levels of JSON for each of its own, and a state file wraps it in a few more. */
+const MAX_DEPTH = 2 * LIMITS.valueNesting + 32;
+const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y;
+const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const SPACE = 0x20;
+
+class JsonParser {
+  private readonly text: string;
+  private at = 0;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  document(): Json {
+    const json = this.value(0);
+    if (this.next() !== undefined) this.fail("the end of the text");
+    return json;
+  }
+
+  private value(depth: number): Json {
+    switch (this.next()) {
+      case '"':
+        return this.string();
+      case "{":
+        return this.object(depth + 1);
+      case "[":
+        return this.array(depth + 1);
+      case "t":
+        return this.word("true", true);
+      case "f":
+        return this.word("false", false);
+      case "n":
+        return this.word("null", null);
+      default:
+        return this.number();
+    }
+  }
+
+  private object(depth: number): Json {
+    this.open(depth);
+    const members = new Map<string, Json>();
+    if (this.skip("}")) return members;
+    do {
+      if (this.next() !== '"') this.fail("a name in double quotes");
+      const name = this.string();
+      if (!this.skip(":")) this.fail("a colon");
+      members.set(name, this.value(depth));
+    } while (this.skip(","));
+    return this.skip("}") ? members : this.fail("a comma or a closing brace");
+  }
+
+  private array(depth: number): Json {
+    this.open(depth);
+    const items: Json[] = [];
+    if (this.skip("]")) return items;
+    do items.push(this.value(depth));
+    while (this.skip(","));
+    return this.skip("]") ? items : this.fail("a comma or a closing bracket");
+  }
+
+  private open(depth: number): void {
+    if (depth > MAX_DEPTH) throw new JsonSyntaxError(`it is nested more than ${MAX_DEPTH} levels deep`, this.at);
+    this.at++;
+  }
+
+  private string(): string {
+    const { text } = this;
+    const start = this.at;
+    let escaped = false;
+    let at = start + 1;
+    for (let code = text.charCodeAt(at); code !== QUOTE; code = text.charCodeAt(at)) {
+      if (code === BACKSLASH) {
+        escaped = true;
+        ESCAPE.lastIndex = at;
+        if (!ESCAPE.test(text)) throw new JsonSyntaxError("a backslash starts no valid escape", at);
+        at = ESCAPE.lastIndex;
+      } else if (code >= SPACE) at++;
+      else throw new JsonSyntaxError("a string is not closed, or holds a line break or another control character", at);
+    }
+    this.at = at + 1;
+    if (!escaped) return text.slice(start + 1, at);
+    return (JSON.parse(text.slice(start, this.at)) as string).replace(LONE_SURROGATE, "\ufffd");
+  }
+
+  private number(): Json {
+    NUMBER.lastIndex = this.at;
+    const [text, fraction, exponent] = NUMBER.exec(this.text) ?? this.fail("a value");
+    this.at += text.length;
+    return !fraction && !exponent && Number.isSafeInteger(Number(text)) ? Number(text) : new JsonNumber(text);
+  }
+
+  private word(word: string, json: Json): Json {
+    if (!this.text.startsWith(word, this.at)) this.fail("a value");
+    this.at += word.length;
+    return json;
+  }
+
+  /** The next character that is not white space. */
+  private next(): string | undefined {
+    let code = this.text.charCodeAt(this.at);
+    while (code === SPACE || code === 0x0a || code === 0x0d || code === 0x09) code = this.text.charCodeAt(++this.at);
+    return this.text[this.at];
+  }
+
+  private skip(character: string): boolean {
+    if (this.next() !== character) return false;
+    this.at++;
+    return true;
+  }
+
+  private fail(expected: string): never {
+    const ended = this.at >= this.text.length;
+    throw new JsonSyntaxError(ended ? `the text ends where ${expected} should be` : `${expected} is expected`, this.at);
+  }
+}
