@@ -19,7 +19,16 @@ interface Part {
 type Refuse = (reason: string) => never;
 
 /** Roots that mean something other than a resource type. `resource.` before one makes it a type. */
-const RESERVED_ROOTS = new Set(["count", "each", "local", "module", "path", "self", "terraform", "var"]);
+export const RESERVED_ROOTS: ReadonlySet<string> = new Set([
+  "count",
+  "each",
+  "local",
+  "module",
+  "path",
+  "self",
+  "terraform",
+  "var",
+]);
 
 export function parseTarget(text: string): Target {
   const refuse = refusing(text);

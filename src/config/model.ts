@@ -127,7 +127,12 @@ export interface ModuleCall extends Declaration {
   readonly repetition: Repetition | undefined;
   readonly dependsOn: readonly Expression[];
   /** From the child's "NAME" or "NAME.ALIAS" to the caller's provider. Undefined without a `providers` argument. */
-  readonly providers: ReadonlyMap<string, ProviderReference> | undefined;
+  readonly providers: ReadonlyMap<string, PassedProvider> | undefined;
+}
+
+export interface PassedProvider extends ProviderReference {
+  /** Where the child's name for it is written. */
+  readonly keyRange: Range;
 }
 
 export interface ProviderBlock extends Declaration {

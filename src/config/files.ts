@@ -1,0 +1,53 @@
+import fs from "node:fs";
+import path from "node:path";
+import { fail } from "../diagnostics/diagnostic.ts";
+import type { SourceFile } from "../diagnostics/source.ts";
+import { readSource } from "../syntax/text.ts";
+import type { Config, Module } from "./model.ts";
+
+/** Where configuration is read from. Paths are relative to the project's folder, with forward slashes. */
+export interface ConfigFiles {
+  /** The names of the files in a folder, or undefined if there is no such folder. */
+  list(dir: string): string[] | undefined;
+  read(name: string): SourceFile;
+}
+
+export function diskFiles(root: string): ConfigFiles {
+  return {
+    list: (dir) => listFolder(path.resolve(root, dir))?.flatMap((entry) => (entry.isDirectory() ? [] : entry.name)),
+    read: (name) => readSource(path.resolve(root, name), name),
+  };
+}
+
+export function listFolder(dir: string): fs.Dirent[] | undefined {
+  try {
+    return fs.readdirSync(dir, { withFileTypes: true });
+  } catch (caught) {
+    const { code, message } = caught as NodeJS.ErrnoException;
+    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+    return fail("Cannot read a folder", `${message}. Check the path, and that you may read it.`);
+  }
+}
+
+/** The files that a saved plan holds. Every folder exists, since a module may have had no files. */
+export function snapshotFiles(files: readonly SourceFile[]): ConfigFiles {
+  const byName = new Map(files.map((file) => [file.name, file]));
+  const folders = new Map<string, string[]>();
+  for (const name of byName.keys()) {
+    const dir = path.posix.dirname(name);
+    if (!folders.has(dir)) folders.set(dir, []);
+    folders.get(dir)!.push(path.posix.basename(name));
+  }
+  return { list: (dir) => folders.get(dir) ?? [], read: (name) => byName.get(name)! };
+}
+
+export function sourcesOf(config: Config): SourceFile[] {
+  return [...modulesOf(config)].flatMap(({ files }) => files);
+}
+
+/** Each folder's module once, the root first. */
+export function modulesOf(config: Config, found = new Set<Module>()): ReadonlySet<Module> {
+  found.add(config.module);
+  for (const child of config.children.values()) modulesOf(child, found);
+  return found;
+}

@@ -1,0 +1,184 @@
+import path from "node:path";
+import type { ModulePath } from "../addresses/resource.ts";
+import {
+  attempt,
+  DiagnosticError,
+  diagnosticsOf,
+  error,
+  fail,
+  type Report,
+  warning,
+} from "../diagnostics/diagnostic.ts";
+import { LIMITS } from "../diagnostics/limits.ts";
+import type { Range } from "../diagnostics/source.ts";
+import { evaluate } from "../language/evaluate.ts";
+import type { FunctionHost, Scope } from "../language/scope.ts";
+import { Values } from "../values/construct.ts";
+import { checkImportProviders, checkProviderInstances } from "./checks/provider-instances.ts";
+import { checkProviderPassing } from "./checks/provider-passing.ts";
+import { checkWiring } from "./checks/wiring.ts";
+import type { ConfigFiles } from "./files.ts";
+import { Findings } from "./findings.ts";
+import type { Config, Module, ModuleCall } from "./model.ts";
+import { isLocalSource, joinFolder, originOf } from "./module-source.ts";
+import { loadModule } from "./module.ts";
+import { type StaticContext, staticScope } from "./static-scope.ts";
+
+export { loadModule };
+
+/** Finds a module whose source is not a local path. `dir` is absolute, or relative to the project's folder. */
+export type ModuleFinder = (request: {
+  readonly path: ModulePath;
+  readonly source: string;
+  readonly version: string | undefined;
+  readonly range: Range;
+  readonly callerDir: string;
+}) => Promise<{ dir: string; version?: string | undefined }>;
+
+export interface LoadOptions {
+  readonly files: ConfigFiles;
+  readonly findModule: ModuleFinder;
+  /** The values of root variables. Asked only for those that a module's source or version uses. */
+  readonly given?: ((root: Module) => StaticContext["given"]) | undefined;
+  readonly host: FunctionHost;
+  readonly workspace: string;
+  /** `path.cwd`, if it is not the project's folder. */
+  readonly startDir?: string | undefined;
+  /** The configuration will not be run, so wrong arguments to a module do not stand in the way of installing it. */
+  readonly installing?: boolean | undefined;
+  /** Receives the warnings. */
+  readonly report: Report;
+}
+
+/** Loads the project's folder and every module that it calls. Throws all the errors that it finds. */
+export async function loadConfig(options: LoadOptions): Promise<Config> {
+  const findings = new Findings(options.report);
+  const config = await new TreeLoader(options, findings).load();
+  // The checks between modules would stumble over whatever an error left out.
+  findings.throwErrors();
+  checkProviderPassing(config, findings.report);
+  if (!options.installing) checkWiring(config, findings.report);
+  findings.throwErrors();
+  return config;
+}
+
+/** A module at its place in the tree, before its children are loaded. */
+interface Site extends Omit<Config, "children"> {
+  readonly caller: Site | undefined;
+  readonly scope: Scope;
+}
+
+class TreeLoader {
+  readonly #options: LoadOptions;
+  readonly #findings: Findings;
+  readonly #folders = new Map<string, Module>();
+  readonly #faulty = new Set<Module>();
+  #callCount = 0;
+  /** A limit was passed. Going on could take for ever. */
+  #isStopped = false;
+
+  constructor(options: LoadOptions, findings: Findings) {
+    this.#options = options;
+    this.#findings = findings;
+  }
+
+  load(): Promise<Config> {
+    const module = this.#folder(".");
+    const scope = this.#scope(module, ".", this.#options.given?.(module) ?? (() => undefined));
+    return this.#withChildren({ path: [], dir: ".", module, origin: undefined, caller: undefined, scope });
+  }
+
+  async #withChildren(site: Site): Promise<Config> {
+    const { path, dir, module, origin } = site;
+    // Side by side, since a finder may be downloading.
+    const loaded = await Promise.all([...module.calls.values()].map((call) => this.#child(site, call)));
+    const children = new Map(loaded.filter((child) => child !== undefined).map((child) => [child.path.at(-1)!, child]));
+    return { path, dir, module, origin, children };
+  }
+
+  async #child(caller: Site, call: ModuleCall): Promise<Config | undefined> {
+    if (this.#isStopped) return undefined;
+    try {
+      this.#checkLimits(caller, call);
+      const site = await this.#siteOf(caller, call);
+      checkRootOnlyBlocks(site.module, this.#findings.report);
+      return await this.#withChildren(site);
+    } catch (caught) {
+      diagnosticsOf(caught).forEach(this.#findings.report);
+      return undefined;
+    }
+  }
+
+  #checkLimits(caller: Site, call: ModuleCall): void {
+    const isTooDeep = caller.path.length >= LIMITS.moduleDepth;
+    this.#isStopped = isTooDeep || ++this.#callCount > LIMITS.instances;
+    if (!this.#isStopped) return;
+    const limit = isTooDeep ? `nest at most ${LIMITS.moduleDepth} deep` : `be called at most ${LIMITS.instances} times`;
+    fail("Too many modules", `Modules can ${limit}. Look for one that leads back to itself.`, call.range);
+  }
+
+  async #siteOf(caller: Site, call: ModuleCall): Promise<Site> {
+    // A computed source may need a declaration that the module's own errors left out.
+    if (this.#faulty.has(caller.module) && call.source.kind !== "literal") throw new DiagnosticError([]);
+    const origin = originOf(call, caller.scope);
+    const modulePath = [...caller.path, call.name];
+    const dir = isLocalSource(origin.source)
+      ? joinFolder(caller.dir, origin.source)
+      : await this.#installedDir({ ...origin, path: modulePath, range: call.range, callerDir: caller.dir });
+    for (let above: Site | undefined = caller; above; above = above.caller) {
+      if (above.dir !== dir) continue;
+      const detail = `The folder "${dir}" is already among the callers of this block, so the calls would never end. Correct the source.`;
+      fail("A module calls itself", detail, call.source.range);
+    }
+    if (!this.#folders.has(dir) && !this.#options.files.list(dir)) {
+      const detail = `There is no folder "${dir}". A local source is a path from the folder of the file that holds it.`;
+      fail("Module not found", detail, call.source.range);
+    }
+    const module = this.#folder(dir);
+    const scope = this.#scope(module, dir, ({ name }) => {
+      const input = call.inputs.get(name)?.value;
+      return input && { value: evaluate(input, caller.scope), range: input.range };
+    });
+    return { path: modulePath, dir, module, origin, caller, scope };
+  }
+
+  async #installedDir(request: Parameters<ModuleFinder>[0]): Promise<string> {
+    const { dir } = await this.#options.findModule(request);
+    return joinFolder("", path.isAbsolute(dir) ? path.relative(this.#options.host.dir, dir) : dir);
+  }
+
+  #folder(dir: string): Module {
+    const known = this.#folders.get(dir);
+    if (known) return known;
+    const { report, errorCount } = this.#findings;
+    const module = loadModule(this.#options.files, dir, report);
+    this.#folders.set(dir, module);
+    if (this.#findings.errorCount > errorCount) {
+      this.#faulty.add(module);
+      return module;
+    }
+    checkProviderInstances(module, report);
+    checkImportProviders(module, report);
+    // A provider's for_each must not depend on resources, whatever the variables turn out to be.
+    const scope = this.#scope(module, dir, () => ({ value: Values.dynamicUnknown, range: undefined }));
+    for (const { forEach } of module.providers.values()) if (forEach) attempt(report, () => evaluate(forEach, scope));
+    return module;
+  }
+
+  #scope(module: Module, dir: string, given: StaticContext["given"]): Scope {
+    const { host, workspace, startDir = host.dir } = this.#options;
+    return staticScope({ module, dir, given, host, workspace, startDir });
+  }
+}
+
+function checkRootOnlyBlocks({ backend, imports }: Module, report: Report): void {
+  if (backend) {
+    const detail =
+      "Only the root module decides where the state is kept. Remove this block if the folder is never one.";
+    report(warning("The backend of a called module is ignored", detail, backend.range));
+  }
+  for (const { range } of imports) {
+    const detail = 'Move the block to the root module, and start its "to" with this module\'s address.';
+    report(error("An import block in a called module", detail, range));
+  }
+}

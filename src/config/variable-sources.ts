@@ -1,0 +1,79 @@
+import path from "node:path";
+import { attempt, fail } from "../diagnostics/diagnostic.ts";
+import type { Range, SourceFile } from "../diagnostics/source.ts";
+import { readSource } from "../syntax/text.ts";
+import type { Expression } from "../syntax/tree.ts";
+import { compareStrings } from "../values/key-order.ts";
+import { listFolder } from "./files.ts";
+import { Findings } from "./findings.ts";
+import type { Module } from "./model.ts";
+import { readAssignments } from "./variable-file.ts";
+
+export type VariableFlag =
+  { readonly kind: "var"; readonly text: string } | { readonly kind: "var-file"; readonly path: string };
+
+/** One source's value for a variable, as written. */
+export type VariableSource =
+  | { readonly origin: "environment" | "flag" | "prompt"; readonly text: string }
+  /** `range` is safe to quote in a message; the ranges within `expression` are not. */
+  | { readonly origin: "file"; readonly expression: Expression; readonly range: Range };
+
+/** Every value given for one name. The first wins. */
+export type GivenVariable = readonly [VariableSource, ...VariableSource[]];
+
+interface Surroundings {
+  readonly dir: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly flags: readonly VariableFlag[];
+  /** The root module's variables, which say what is secret. */
+  readonly declared: Module["variables"];
+}
+
+const ENVIRONMENT_PREFIX = "TF_VAR_";
+
+/** A flag may name a pipe, as in `-var-file=<(sops -d secrets.tfvars)`, which a second read would find empty. */
+const filesOfFlags = new WeakMap<VariableFlag, SourceFile>();
+
+/** Reads all the sources of root variables. Throws if a file or a flag is malformed. */
+export function gatherVariables({ dir, env, flags, declared }: Surroundings): ReadonlyMap<string, GivenVariable> {
+  const findings = new Findings(() => {});
+  const given = new Map<string, GivenVariable>();
+  const add = (name: string, source: VariableSource) => given.set(name, [source, ...(given.get(name) ?? [])]);
+  const read = (name: string) => readSource(path.resolve(dir, name), name);
+  const addFile = (file: SourceFile) => {
+    for (const { name, ...assignment } of readAssignments(file, declared)) add(name, { origin: "file", ...assignment });
+  };
+  const addFlag = (flag: VariableFlag) => {
+    if (flag.kind === "var") return void add(...splitFlag(flag.text));
+    if (!filesOfFlags.has(flag)) filesOfFlags.set(flag, read(flag.path));
+    addFile(filesOfFlags.get(flag)!);
+  };
+
+  for (const [key, text] of Object.entries(env)) {
+    if (text === undefined || !key.startsWith(ENVIRONMENT_PREFIX)) continue;
+    add(key.slice(ENVIRONMENT_PREFIX.length), { origin: "environment", text });
+  }
+  for (const name of automaticFiles(dir)) attempt(findings.report, () => addFile(read(name)));
+  for (const flag of flags) attempt(findings.report, () => addFlag(flag));
+  findings.throwErrors();
+  return given;
+}
+
+/** Weakest first. */
+function automaticFiles(dir: string): string[] {
+  const names = (listFolder(dir) ?? []).map(({ name }) => name);
+  return [
+    ...["terraform.tfvars", "terraform.tfvars.json"].filter((name) => names.includes(name)),
+    ...names.filter((name) => /^[^.].*\.auto\.tfvars(?:\.json)?$/s.test(name)).sort(compareStrings),
+  ];
+}
+
+function splitFlag(text: string): [string, VariableSource] {
+  const equals = text.indexOf("=");
+  const name = text.slice(0, equals);
+  // The text is not repeated: it may be a secret that lost its name.
+  if (equals < 1 || name.trim() !== name) {
+    fail("Invalid -var option", 'Write the name, "=" and the value with no spaces between: -var "region=eu-west-1".');
+  }
+  return [name, { origin: "flag", text: text.slice(equals + 1) }];
+}

@@ -1,0 +1,121 @@
+import { isSecret } from "../config/blocks/variable.ts";
+import { type ConfigFiles, diskFiles } from "../config/files.ts";
+import { Findings } from "../config/findings.ts";
+import { loadConfig, loadModule, type ModuleFinder } from "../config/load.ts";
+import type { Config, Module, Variable } from "../config/model.ts";
+import { type StaticContext, staticScope } from "../config/static-scope.ts";
+import { type GivenVariable, gatherVariables, type VariableFlag } from "../config/variable-sources.ts";
+import { checkUndeclared, type VariableValue, valueOf } from "../config/variable-values.ts";
+import { attempt, error, fail } from "../diagnostics/diagnostic.ts";
+import { installedModuleFinder } from "../install/modules/finder.ts";
+import type { FunctionHost, Scope } from "../language/scope.ts";
+import { Values } from "../values/construct.ts";
+import { compareStrings } from "../values/key-order.ts";
+import { Types } from "../values/types.ts";
+import type { Value } from "../values/value.ts";
+import { dataDir, type Project, reporter } from "./project.ts";
+import { currentWorkspace } from "./state/workspace.ts";
+
+export interface ConfigOptions {
+  readonly workspace: string;
+  readonly variableFlags?: readonly VariableFlag[] | undefined;
+  /** A saved plan's values, which take the place of every source. */
+  readonly variables?: ReadonlyMap<string, Value> | undefined;
+  readonly findModule?: ModuleFinder | undefined;
+  readonly files?: ConfigFiles | undefined;
+  /** The configuration is only being installed, so the arguments of module calls are not checked. */
+  readonly installing?: boolean | undefined;
+}
+
+export function loadProjectConfig(project: Project, options: ConfigOptions): Promise<Config> {
+  const { variables, variableFlags = [] } = options;
+  const saved: StaticContext["given"] = ({ name }) => {
+    const value = variables?.get(name);
+    return value && { value, range: undefined };
+  };
+  return loadConfig({
+    files: options.files ?? diskFiles(project.dir),
+    findModule: options.findModule ?? installedModuleFinder(project.dir, dataDir(project)),
+    given: (root) => (variables ? saved : givenOnDemand(project, root, variableFlags)),
+    host: functionHost(project),
+    workspace: options.workspace,
+    startDir: project.startDir,
+    installing: options.installing,
+    report: reporter(project),
+  });
+}
+
+/** The root folder alone, which may be empty, for its backend. Its warnings are left to `loadProjectConfig`. */
+export function loadRootModule(
+  project: Project,
+  flags: readonly VariableFlag[] = [],
+): { module: Module; scope: Scope } {
+  const findings = new Findings(() => {});
+  const module = loadModule(diskFiles(project.dir), ".", findings.report);
+  findings.throwErrors();
+  return { module, scope: rootScope(project, module, flags) };
+}
+
+/** What the backend and the encryption settings of a root module are evaluated in. */
+export function rootScope(project: Project, module: Module, flags: readonly VariableFlag[] = []): Scope {
+  return staticScope({
+    module,
+    dir: ".",
+    startDir: project.startDir,
+    workspace: currentWorkspace(project),
+    host: functionHost(project),
+    given: givenOnDemand(project, module, flags),
+  });
+}
+
+/** The values that root variables were given, asking for those that need one. No defaults, and no conversion. */
+export async function resolveVariables(
+  project: Project,
+  module: Module,
+  flags: readonly VariableFlag[] = [],
+): Promise<ReadonlyMap<string, VariableValue>> {
+  const findings = new Findings(reporter(project));
+  const given = gather(project, module, flags);
+  checkUndeclared(given, module.variables, findings.report);
+  const values = new Map<string, VariableValue>();
+  const missing: Variable[] = [];
+  for (const variable of module.variables.values()) {
+    const source = given.get(variable.name)?.[0];
+    if (source) attempt(findings.report, () => values.set(variable.name, valueOf(variable, source)));
+    else if (variable.default === undefined) missing.push(variable);
+  }
+  // Nobody should type answers for a run that has failed already.
+  if (project.ask) findings.throwErrors();
+
+  for (const variable of missing.sort((a, b) => compareStrings(a.name, b.name))) {
+    const { name, description, range } = variable;
+    const text = await project.ask?.({ title: `var.${name}`, description, secret: isSecret(variable) });
+    if (project.signal.aborted) fail("Interrupted", "The command was stopped before it had planned anything.");
+    if (text !== undefined) values.set(name, valueOf(variable, { origin: "prompt", text }));
+    else {
+      const detail = `The variable "${name}" has no default. Set it with -var, a variables file or TF_VAR_${name}.`;
+      findings.report(error("No value for a required variable", detail, range));
+    }
+  }
+  findings.throwErrors();
+  return values;
+}
+
+/** For evaluating before or while planning, when `uuid` and `timestamp` have no value yet. */
+export function functionHost({ dir, env }: Project): FunctionHost {
+  return { dir, home: env.HOME ?? env.USERPROFILE, impure: () => Values.unknown(Types.string, { notNull: true }) };
+}
+
+function gather({ dir, env }: Project, module: Module, flags: readonly VariableFlag[]) {
+  return gatherVariables({ dir, env, flags, declared: module.variables });
+}
+
+/** Reads the sources only when a value is needed, so that a broken variables file does not stop `init` or `output`. */
+function givenOnDemand(project: Project, module: Module, flags: readonly VariableFlag[]): StaticContext["given"] {
+  let given: ReadonlyMap<string, GivenVariable> | undefined;
+  return (variable) => {
+    given ??= gather(project, module, flags);
+    const source = given.get(variable.name)?.[0];
+    return source && valueOf(variable, source);
+  };
+}
