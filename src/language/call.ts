@@ -6,19 +6,15 @@ import { refineNotNull } from "../values/refinements.ts";
 import type { Value } from "../values/value.ts";
 import type { CallContext, FunctionDefinition, Parameter } from "./scope.ts";
 
-/** A function cannot take one of its arguments. The evaluator points at that argument. */
-export class ArgumentError extends DiagnosticError {
+/** The arguments do not fit the function's parameters. `index` is the first that is wrong, missing or too many. */
+export class SignatureError extends DiagnosticError {
   readonly index: number;
 
-  /** `detail` is whole sentences, with the cause and the remedy. */
-  constructor(index: number, detail: string) {
-    super([error("Invalid function argument", detail)]);
+  constructor(index: number, summary: string, detail: string) {
+    super([error(summary, detail)]);
     this.index = index;
   }
 }
-
-/** A call that is refused before the function sees it, so the message shows none of the arguments' content. */
-export class SignatureError extends ArgumentError {}
 
 /** Checks and converts the arguments, deals with those that are null, unknown or marked, and runs the function. */
 export function callFunction(definition: FunctionDefinition, given: readonly Value[], context: CallContext): Value {
@@ -32,7 +28,7 @@ export function callFunction(definition: FunctionDefinition, given: readonly Val
     const parameter = parameterAt(definition, i);
     if (arg.kind === "null" && !parameter.allowNull && !anyUntyped) {
       const detail = `The "${parameter.name}" argument of ${context.call.name}() must not be null. Give it a value.`;
-      throw new SignatureError(i, detail);
+      throw new SignatureError(i, "Invalid function argument", detail);
     }
     anyUnknown ||= arg.kind === "unknown" && !parameter.allowUnknown;
     anyUntyped ||= isUntyped(arg) && !parameter.allowDynamic;
@@ -56,7 +52,11 @@ function checkCount({ params, variadic }: FunctionDefinition, count: number, nam
   const names = [...params.map((parameter) => parameter.name), ...(variadic ? [`${variadic.name}...`] : [])];
   const missing = params[count];
   const problem = missing ? `lacks the "${missing.name}" argument` : "has too many arguments";
-  throw new SignatureError(params.length, `This call ${problem}. Write it as ${name}(${names.join(", ")}).`);
+  throw new SignatureError(
+    params.length,
+    "Wrong number of arguments",
+    `This call ${problem}. Write it as ${name}(${names.join(", ")}).`,
+  );
 }
 
 function convertArgument(arg: Value, index: number, parameter: Parameter, name: string): Value {
@@ -66,6 +66,7 @@ function convertArgument(arg: Value, index: number, parameter: Parameter, name: 
     if (!(caught instanceof ConversionError)) throw caught;
     throw new SignatureError(
       index,
+      "Invalid function argument",
       `The "${parameter.name}" argument of ${name}() does not fit: ${caught.explanation}.`,
     );
   }

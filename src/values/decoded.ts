@@ -2,12 +2,12 @@ import { Values } from "./construct.ts";
 import { ConversionError } from "./conversion-error.ts";
 import { hasDynamic, sameType, withoutOptional } from "./type-relations.ts";
 import type { CollectionType, ObjectType, Type } from "./types.ts";
-import type { Value } from "./value.ts";
+import type { MappingValue, Value } from "./value.ts";
 
-// What the JSON and msgpack decoders share: building a value of a wanted type, which may have `any` in it.
+// What decoders share: building a value of a wanted type, which may have `any` in it.
 
 /** The entries must be the type's attributes, in its order. */
-export function decodedObject(type: ObjectType, entries: ReadonlyMap<string, Value>): Value {
+export function decodedObject(type: ObjectType, entries: ReadonlyMap<string, Value>): MappingValue {
   return hasDynamic(type) ? Values.object(entries) : Values.objectOfType(withoutOptional(type), entries);
 }
 

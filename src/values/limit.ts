@@ -1,10 +1,17 @@
 import { DiagnosticError, error } from "../diagnostics/diagnostic.ts";
 import { LIMITS } from "../diagnostics/limits.ts";
+import type { Range } from "../diagnostics/source.ts";
 
 /** A value would pass one of our limits. The peers might compute it, so try() and can() must not hide this error. */
 export class LimitError extends DiagnosticError {
-  constructor(summary: string, detail: string) {
-    super([error(summary, detail)]);
+  constructor(summary: string, detail: string, range?: Range) {
+    super([error(summary, detail, range)]);
+  }
+
+  /** The same error, with this range unless it has one. */
+  at(range: Range): LimitError {
+    const { summary, detail, range: own } = this.diagnostics[0]!;
+    return own ? this : new LimitError(summary, detail, range);
   }
 }
 

@@ -8,7 +8,7 @@ import { mark } from "./marks.ts";
 import type { AttributeSchema, BlockSchema, NestedAttributes, NestedBlockSchema, Nesting } from "./schema.ts";
 import { hasDynamic, withoutOptional } from "./type-relations.ts";
 import { type ObjectType, type Type, Types } from "./types.ts";
-import { type Path, SENSITIVE, type Value } from "./value.ts";
+import { type MappingValue, type Path, SENSITIVE, type Value } from "./value.ts";
 import { mapChildren } from "./walk.ts";
 
 /** What describes the attributes of an object. */
@@ -16,6 +16,7 @@ type Shape = BlockSchema | NestedAttributes;
 type Flag = "sensitive" | "writeOnly";
 
 const impliedTypes = new WeakMap<BlockSchema, ObjectType>();
+const emptyValues = new WeakMap<BlockSchema, MappingValue>();
 const flagged = { sensitive: new WeakMap<Shape, boolean>(), writeOnly: new WeakMap<Shape, boolean>() };
 
 export function blockSchema(
@@ -46,13 +47,17 @@ export function nestedBlocksType({ nesting, block }: NestedBlockSchema): Type {
 }
 
 /** What an empty body decodes to. */
-export function emptyValue(block: BlockSchema): Value {
-  const type = impliedType(block);
-  const entries = mapEntries(type.attributes, (attributeType, name) => {
-    const nested = block.blocks.get(name);
-    return nested ? noBlocks(nested) : Values.null(attributeType);
-  });
-  return decodedObject(type, entries);
+export function emptyValue(block: BlockSchema): MappingValue {
+  let empty = emptyValues.get(block);
+  if (empty === undefined) {
+    const type = impliedType(block);
+    const entries = mapEntries(type.attributes, (attributeType, name) => {
+      const nested = block.blocks.get(name);
+      return nested ? noBlocks(nested) : Values.null(attributeType);
+    });
+    emptyValues.set(block, (empty = decodedObject(type, entries)));
+  }
+  return empty;
 }
 
 /** The value of a block type of which no block is written. */

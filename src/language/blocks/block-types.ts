@@ -1,0 +1,34 @@
+import { mapEntries } from "../../values/key-order.ts";
+import type { BlockSchema, NestedBlockSchema } from "../../values/schema.ts";
+
+const blockTypes = new WeakMap<BlockSchema, ReadonlyMap<string, NestedBlockSchema>>();
+
+/**
+ * The blocks that may be written in a body. Providers built on the legacy SDK present some of theirs as attributes that
+ * are lists or sets of objects, and those may be written either way. A nested attribute shows that a provider is newer.
+ */
+export function blockTypesOf(schema: BlockSchema): ReadonlyMap<string, NestedBlockSchema> {
+  let types = blockTypes.get(schema);
+  if (!types) {
+    types = hasNestedAttributes(schema) ? schema.blocks : new Map([...schema.blocks, ...attributesAsBlocks(schema)]);
+    blockTypes.set(schema, types);
+  }
+  return types;
+}
+
+function* attributesAsBlocks(schema: BlockSchema): Iterable<[string, NestedBlockSchema]> {
+  for (const [name, { type }] of schema.attributes) {
+    if ((type.kind !== "list" && type.kind !== "set") || type.element.kind !== "object") continue;
+    const attributes = mapEntries(type.element.attributes, (member) => ({ type: member, optional: true }));
+    yield [name, { nesting: type.kind, block: { attributes, blocks: new Map() } }];
+  }
+}
+
+function hasNestedAttributes({ attributes, blocks }: BlockSchema): boolean {
+  return (
+    [...attributes.values()].some(({ nested }) => nested) ||
+    [...blocks.values()].some(
+      ({ nesting, block }) => (nesting !== "list" && nesting !== "set") || hasNestedAttributes(block),
+    )
+  );
+}

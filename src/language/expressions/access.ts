@@ -1,0 +1,60 @@
+import { diagnosticsOf, error } from "../../diagnostics/diagnostic.ts";
+import type { Range } from "../../diagnostics/source.ts";
+import type { Expression, Index, Step, Traversal } from "../../syntax/tree.ts";
+import { Values } from "../../values/construct.ts";
+import type { Value } from "../../values/value.ts";
+import type { Resolved } from "../scope.ts";
+import { type Context, findBinding } from "./context.ts";
+import { attributeOf, elementOf, type Miss } from "./step.ts";
+
+export function evaluateTraversal(context: Context, node: Traversal): Value {
+  const binding = findBinding(context.bindings, node.root);
+  if (binding) return followSteps(context, binding.value, node.steps, 0, node);
+  if (!context.scope) {
+    const detail = `This value must be a constant, so it cannot refer to "${node.root}". To mean text, put it in double quotes.`;
+    return context.fail("References not allowed", detail, node.range);
+  }
+  let resolved: Resolved;
+  try {
+    resolved = context.scope.resolve(node);
+  } catch (caught) {
+    const diagnostics = diagnosticsOf(caught);
+    context.unresolved.push({ describe: () => diagnostics, involved: undefined, bindings: undefined });
+    return Values.dynamicUnknown;
+  }
+  return followSteps(context, resolved.value, node.steps, resolved.used, node);
+}
+
+export function followSteps(
+  context: Context,
+  start: Value,
+  steps: readonly Step[],
+  first: number,
+  node?: Expression,
+): Value {
+  let value = start;
+  for (let i = first; i < steps.length; i++) {
+    const next = takeStep(value, steps[i]!);
+    if (typeof next === "function") return reportMiss(context, next, steps[i]!.range, node);
+    value = next;
+  }
+  return value;
+}
+
+export function takeStep(value: Value, step: Step): Value | Miss {
+  return step.kind === "attribute" ? attributeOf(value, step.name) : elementOf(value, step.key);
+}
+
+export function evaluateIndex(context: Context, node: Index): Value {
+  const element = elementOf(context.evaluate(node.source), context.evaluate(node.key));
+  if (typeof element !== "function") return element;
+  return reportMiss(context, element, { ...node.range, start: node.source.range.end }, node);
+}
+
+function reportMiss(context: Context, miss: Miss, range: Range, node: Expression | undefined): Value {
+  const { inSecret } = context;
+  return context.report(() => {
+    const { summary, detail } = miss(inSecret);
+    return [error(summary, detail, range)];
+  }, node);
+}

@@ -1,0 +1,58 @@
+import type { Conditional } from "../../syntax/tree.ts";
+import { isUntyped, Values } from "../../values/construct.ts";
+import { mark } from "../../values/marks.ts";
+import { eitherOf } from "../../values/refinements.ts";
+import { type Type, Types } from "../../values/types.ts";
+import { unify } from "../../values/unify.ts";
+import type { Value } from "../../values/value.ts";
+import type { Context } from "./context.ts";
+import { describeDifference } from "./type-difference.ts";
+
+const INCONSISTENT = "Inconsistent conditional result types";
+const INVALID = "Invalid condition";
+
+/** Both results are evaluated, for their types and marks. Only the problems of the one that is chosen count. */
+export function evaluateConditional(context: Context, node: Conditional): Value {
+  const { problems } = context;
+  const given = context.evaluate(node.condition);
+  const condition =
+    given.kind === "unknown" ? given : context.require(given, Types.bool, node.condition, INVALID, "The condition");
+  const choice = condition?.kind === "bool" ? condition.value : undefined;
+
+  let kept = problems.length;
+  const whenTrue = context.evaluate(node.whenTrue);
+  if (choice === true) kept = problems.length;
+  else problems.length = kept;
+  const whenFalse = context.evaluate(node.whenFalse);
+  if (choice !== false) problems.length = kept;
+
+  const type = resultType(whenTrue, whenFalse);
+  if (type === undefined) {
+    const secret = context.inSecret || (whenTrue.deepMarks | whenFalse.deepMarks) !== 0;
+    const detail = () =>
+      `The two results must have the same type, or convert to one, but ${describeDifference(whenTrue.type, whenFalse.type, secret)}. Give both the same shape, or use null for one.`;
+    return context.fail(INCONSISTENT, detail, { ...node.range, start: node.whenTrue.range.start }, node);
+  }
+  if (!condition) return Values.unknown(type);
+  const marks = condition.marks | whenTrue.marks | whenFalse.marks;
+  if (choice === undefined) return mark(eitherOf(whenTrue, whenFalse, type), marks);
+  const [chosen, source] = choice ? [whenTrue, node.whenTrue] : [whenFalse, node.whenFalse];
+  const result = context.convert(
+    chosen,
+    type,
+    source,
+    INCONSISTENT,
+    "To match the other result, this one is converted, but it",
+  );
+  return mark(result ?? Values.unknown(type), marks);
+}
+
+function resultType(a: Value, b: Value): Type | undefined {
+  if (isBareNull(a)) return b.type;
+  if (isBareNull(b)) return a.type;
+  return isUntyped(a) || isUntyped(b) ? Types.dynamic : unify([a.type, b.type]);
+}
+
+function isBareNull(value: Value): boolean {
+  return value.kind === "null" && value.type.kind === "dynamic" && value.marks === 0;
+}

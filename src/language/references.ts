@@ -1,0 +1,66 @@
+import type { Body, Call, Expression, Traversal } from "../syntax/tree.ts";
+import { childrenOf } from "../syntax/visit.ts";
+import type { BlockSchema } from "../values/schema.ts";
+import { readingOf } from "./blocks/reading.ts";
+
+/** What must be at hand before an expression can be evaluated, in the order written. */
+export interface Uses {
+  readonly references: Traversal[];
+  readonly providerCalls: Call[];
+}
+
+const usesByExpression = new WeakMap<Expression, Uses>();
+
+/** Leaves out the names that the expression's own `for` loops declare. */
+export function usesOf(expression: Expression): Uses {
+  let uses = usesByExpression.get(expression);
+  if (!uses) {
+    usesByExpression.set(expression, (uses = { references: [], providerCalls: [] }));
+    collect(expression, [], uses);
+  }
+  return uses;
+}
+
+/** Leaves out the iterators of dynamic blocks too. What the schema does not allow is passed over. */
+export function usesOfBody(body: Body, schema: BlockSchema): Uses {
+  const uses = { references: [], providerCalls: [] };
+  collectFromBody(body, schema, [], uses);
+  return uses;
+}
+
+export function isProviderCall({ name }: Call): boolean {
+  return name.startsWith("provider::");
+}
+
+/** A built-in function may be called with the prefix `core::` too. */
+export function plainName({ name }: Call): string {
+  return name.startsWith("core::") ? name.slice("core::".length) : name;
+}
+
+function collect(node: Expression, bound: readonly (string | undefined)[], uses: Uses): void {
+  if (node.kind === "traversal") {
+    if (!bound.includes(node.root)) uses.references.push(node);
+  } else if (node.kind === "for") {
+    collect(node.collection, bound, uses);
+    const inner = [...bound, node.keyName, node.valueName];
+    for (const part of [node.key, node.value, node.condition]) if (part) collect(part, inner, uses);
+  } else {
+    if (node.kind === "call" && isProviderCall(node)) uses.providerCalls.push(node);
+    // The second argument of convert() is a type, whose names refer to nothing.
+    const takesType = node.kind === "call" && plainName(node) === "convert";
+    for (const child of takesType ? node.args.slice(0, 1) : childrenOf(node)) collect(child, bound, uses);
+  }
+}
+
+function collectFromBody(body: Body, schema: BlockSchema, bound: readonly string[], uses: Uses): void {
+  const { attributes, groups } = readingOf(body, schema);
+  for (const { value } of attributes.values()) collect(value, bound, uses);
+  for (const group of groups.values()) {
+    for (const { body: content, dynamic } of group.blocks) {
+      const inner = dynamic ? [...bound, dynamic.iterator] : bound;
+      if (dynamic) collect(dynamic.forEach, bound, uses);
+      if (dynamic?.label) collect(dynamic.label, inner, uses);
+      collectFromBody(content, group.schema.block, inner, uses);
+    }
+  }
+}
