@@ -43,6 +43,8 @@ export interface Backend extends AsyncDisposable {
 export interface Slot {
   /** Names the place for people, as `gs://bucket/prefix/default.tfstate`. Stable, unique, and free of secrets. */
   readonly location: string;
+  /** The absolute path, where the state is a file on this machine. */
+  readonly file?: string;
   /** "Forbidden" and "no such bucket" are errors, never an absent state. */
   read(): Promise<Contents>;
   /**
@@ -51,6 +53,8 @@ export interface Slot {
    * try landed: the caller reads the state to tell.
    */
   write(bytes: Uint8Array, expected: Token, note: WriteNote): Promise<Token>;
+  /** Makes a workspace that has no state yet. Left out where that takes an empty state, which the caller writes. */
+  create?(): void;
   /** Removes the workspace. Called while the lock is held; releasing it afterwards must still work. */
   delete(): Promise<void>;
   /** Undefined where locking is not configured. */

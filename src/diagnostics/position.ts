@@ -38,8 +38,10 @@ export function lineAt(file: SourceFile, line: number): { start: number; end: nu
   return { start, end: text[next - 2] === "\r" ? next - 2 : next - 1 };
 }
 
-// Only these can hold a character of several code units. Runs are cut, since the segmenter is quadratic in Node 20.
-const UNEVEN_RUN = /\r\n|[ -~]?[^\0-\x7f]{1,256}/gu;
+// Latin, Greek, Cyrillic, dashes, kana, Han and Hangul syllables never join the character before them.
+const STANDS_ALONE = "\\0-\\u02ff\\u0370-\\u0482\\u2010-\\u2027\\u3041-\\u3096\\u30a1-\\u9fff\\uac00-\\ud7a3";
+// The segmenter is slow, and quadratic in Node 20: it gets only short runs of the rest, each with its base.
+const UNEVEN_RUN = new RegExp(`\\r\\n|[${STANDS_ALONE}]?[^${STANDS_ALONE}]{1,256}`, "gu");
 
 /** The number of grapheme clusters in `text`. */
 export function columnsOf(text: string): number {

@@ -13,6 +13,6 @@ export function formatSource(file: SourceFile): string {
   const tokens = scanCode(source);
   const { body, diagnostics } = parseBody(new Cursor(source, tokens));
   if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
-  const text = modernize(body);
-  return layOut(text, text === file.text ? tokens : scanCode(wholeFile({ name: file.name, text })));
+  const modern = { name: file.name, text: modernize(body) };
+  return layOut(modern, modern.text === file.text ? tokens : scanCode(wholeFile(modern)));
 }

@@ -1,7 +1,9 @@
-import { columnsOf } from "../diagnostics/position.ts";
 import { formatNumber } from "../values/number.ts";
 import type { Value } from "../values/value.ts";
+import { layOut } from "./format/layout.ts";
 import { isIdentifier } from "./identifier.ts";
+import { scanCode } from "./native/scanner.ts";
+import { wholeFile } from "./native/source.ts";
 
 const NEEDS_ESCAPE = /["\\]|[$%](?=\{)|(?! )[\p{C}\p{Z}]/gu;
 
@@ -26,7 +28,16 @@ function unicodeEscape(character: string): string {
 }
 
 /** A wholly known value as source text, laid out as `fmt` would. Marks are ignored. */
-export function writeValue(value: Value, indent = ""): string {
+export function writeValue(value: Value): string {
+  return laidOut(sourceOf(value));
+}
+
+/** A line of `name = value` for each entry, as in a variables file. */
+export function writeArguments(entries: ReadonlyMap<string, Value>): string {
+  return laidOut(linesOf(entries));
+}
+
+function sourceOf(value: Value): string {
   switch (value.kind) {
     case "unknown":
       throw new Error("An unknown value has no source text.");
@@ -41,39 +52,21 @@ export function writeValue(value: Value, indent = ""): string {
     case "list":
     case "set":
     case "tuple":
-      return writeSequence(value.items, indent);
+      return `[${value.items.map(sourceOf).join(", ")}]`;
     case "map":
     case "object":
-      return value.entries.size === 0 ? "{}" : `{\n${writeArguments(value.entries, `${indent}  `)}${indent}}`;
+      // As the first key, a bare "for" would begin a for expression.
+      return value.entries.size === 0 ? "{}" : `{\n${linesOf(value.entries).replace(/^for /, '"for" ')}}`;
   }
 }
 
-function writeSequence(items: readonly Value[], indent: string): string {
-  // A line such as "}, {" closes as much as it opens, so `fmt` indents it like the lines around it.
-  const written = items.map((item) => writeValue(item, indent));
-  const lastSpanning = written.findLastIndex((text) => text.includes("\n"));
-  const shifted = written.map((text, index) => (index < lastSpanning ? text.replace(/\n(?=.*$)/, "\n  ") : text));
-  return `[${shifted.join(", ")}]`;
-}
-
-/** A line of `name = value` for each entry. The equals signs of neighbouring one-line values are aligned. */
-export function writeArguments(entries: ReadonlyMap<string, Value>, indent = ""): string {
+function linesOf(entries: ReadonlyMap<string, Value>): string {
   let lines = "";
-  let run: { key: string; text: string }[] = [];
-  const endRun = () => {
-    const width = run.reduce((widest, { key }) => Math.max(widest, columnsOf(key)), 0);
-    for (const { key, text } of run) lines += `${indent}${key}${" ".repeat(width - columnsOf(key))} = ${text}\n`;
-    run = [];
-  };
-  for (const [name, value] of entries) {
-    // As an object's first key, a bare "for" would begin a for expression.
-    const needsQuotes = !isIdentifier(name) || (name === "for" && indent !== "" && lines === "" && run.length === 0);
-    const text = writeValue(value, indent);
-    const spansLines = text.includes("\n");
-    if (spansLines) endRun();
-    run.push({ key: needsQuotes ? quoteString(name) : name, text });
-    if (spansLines) endRun();
-  }
-  endRun();
+  for (const [name, value] of entries) lines += `${isIdentifier(name) ? name : quoteString(name)} = ${sourceOf(value)}\n`;
   return lines;
+}
+
+function laidOut(text: string): string {
+  const file = { name: "<generated>", text };
+  return layOut(file, scanCode(wholeFile(file)));
 }

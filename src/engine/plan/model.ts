@@ -115,7 +115,10 @@ export interface Invocation {
     | undefined;
 }
 
-/** `change` indexes the plan's changes, and `after` its steps. A barrier only joins the steps before it. */
+/**
+ * A step evaluates one declaration, making all its instances if it is a resource, or deletes a group of objects.
+ * `changes` indexes the plan's changes, and `after` its steps.
+ */
 export type PlanStep =
-  | { readonly kind: "make" | "delete"; readonly change: number; readonly after: readonly number[] }
-  | { readonly kind: "barrier"; readonly after: readonly number[] };
+  | { readonly kind: "declaration"; readonly id: string; readonly after: readonly number[] }
+  | { readonly kind: "delete"; readonly changes: readonly number[]; readonly after: readonly number[] };

@@ -1,4 +1,7 @@
+import { fail } from "../../diagnostics/diagnostic.ts";
+import { LIMITS } from "../../diagnostics/limits.ts";
 import { columnsOf } from "../../diagnostics/position.ts";
+import type { SourceFile } from "../../diagnostics/source.ts";
 import { bracketChange, type Token } from "../native/token.ts";
 import { spaceBetween } from "./spacing.ts";
 
@@ -16,7 +19,7 @@ interface Line {
 }
 
 /** Sets the blanks before every token. Nothing else changes: no line is joined, split or removed. */
-export function layOut(text: string, tokens: readonly Token[]): string {
+export function layOut({ name, text }: SourceFile, tokens: readonly Token[]): string {
   const lines = splitLines(tokens);
   const spaces = new Uint32Array(tokens.length);
   indent(lines, spaces);
@@ -38,6 +41,10 @@ export function layOut(text: string, tokens: readonly Token[]): string {
   };
   align(lines, (line) => line.equals, widthBefore, spaces);
   align(lines, (line) => line.comment, widthBefore, spaces);
+
+  if (spaces.reduce((sum, count) => sum + count, 0) > LIMITS.fileBytes) {
+    fail("File too large", `Aligning ${name} would take it over the limit on size. Set its longest lines apart.`);
+  }
 
   // The peers keep the blanks that end a file.
   spaces[tokens.length - 1] = text.length - (tokens.at(-2)?.end ?? 0);

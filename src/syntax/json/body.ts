@@ -2,8 +2,6 @@ import { error, type Report } from "../../diagnostics/diagnostic.ts";
 import { type Range, spanning } from "../../diagnostics/source.ts";
 import type { Attribute, Block, Expression, JsonBody, JsonString } from "../tree.ts";
 
-const NOT_AN_OBJECT = "Expected a JSON object";
-
 /** A body is an object, or an array of objects that is read as one. A property named "//" is a comment. */
 export function jsonBodyOf(node: Expression, report: Report): JsonBody {
   const properties = propertiesOf(node, "arguments and blocks", report).filter(({ name }) => name !== "//");
@@ -21,10 +19,11 @@ export function jsonBlocksOf(property: Attribute, labelCount: number, report: Re
     }
     if (isNull(node)) return [];
     const header = labelRanges.at(-1) ?? nameRange;
-    return (node.kind === "tuple" ? node.items : [node]).flatMap((item) => {
-      const body = jsonBodyOf(item, report);
-      if (item.kind !== "object" && item.kind !== "tuple") return [];
-      return [{ type, labels, labelRanges, header, body, range: spanning(header, item.range) }];
+    return itemsOf(node).flatMap((item) => {
+      const body: JsonBody = isNull(item) ? { kind: "json", properties: [], range: item.range } : jsonBodyOf(item, report);
+      // Any other value has just been reported, and an empty block in its place would be reported again.
+      const isBody = item.kind === "object" || item.kind === "tuple" || isNull(item);
+      return isBody ? [{ type, labels, labelRanges, header, body, range: spanning(header, item.range) }] : [];
     });
   };
   return blocksIn(property.value, [], []);
@@ -33,22 +32,26 @@ export function jsonBlocksOf(property: Attribute, labelCount: number, report: Re
 function labelsIn(node: Expression, type: string, report: Report): Attribute[] {
   const what = `the labels of "${type}" blocks`;
   const labels = propertiesOf(node, what, report);
-  const isEmpty = (node.kind === "object" || node.kind === "tuple") && node.items.length === 0;
-  if (isEmpty)
+  if (labels.length === 0 && itemsOf(node).every(({ kind }) => kind === "object")) {
     report(error("Missing block label", `This must hold ${what}. Add one, or remove the property.`, node.range));
+  }
   return labels;
 }
 
 function propertiesOf(node: Expression, what: string, report: Report): Attribute[] {
-  return (node.kind === "tuple" ? node.items : [node]).flatMap((object) => {
+  return itemsOf(node).flatMap((object) => {
     if (object.kind !== "object") {
-      report(error(NOT_AN_OBJECT, `Write an object here, whose properties are ${what}.`, object.range));
+      report(error("Expected a JSON object", `Write an object here, whose properties are ${what}.`, object.range));
       return [];
     }
     return object.items.map(({ key, value }) => {
       return { name: (key as JsonString).text, nameRange: key.range, value, range: spanning(key.range, value.range) };
     });
   });
+}
+
+function itemsOf(node: Expression): readonly Expression[] {
+  return node.kind === "tuple" ? node.items : [node];
 }
 
 function isNull(node: Expression): boolean {

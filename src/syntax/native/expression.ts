@@ -72,7 +72,8 @@ export function precedence(kind: TokenKind): number {
 
 function binary(cursor: Cursor, above: number): Expression {
   let left = unary(cursor);
-  while (precedence(cursor.peek().kind) > above) {
+  for (let length = 0; precedence(cursor.peek().kind) > above; length++) {
+    if (length > TREE_DEPTH) failTooDeep(cursor.rangeOf(cursor.peek()));
     const operator = cursor.next().kind as BinaryOperator;
     const right = binary(cursor, precedence(operator));
     left = { kind: "binary", operator, left, right, range: spanning(left.range, right.range) };

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../diagnostics/limits.ts";
 import type { Cursor } from "./cursor.ts";
 import type { Token, TokenKind } from "./token.ts";
 
@@ -14,26 +15,22 @@ const CLOSERS: ReadonlyMap<TokenKind, TokenKind> = new Map([
 export function resumeAfter(cursor: Cursor, first: number): number {
   const { tokens } = cursor;
   const awaited: TokenKind[] = [];
-  for (let index = first; index < tokens.length; index++) {
+  for (let index = first; index < tokens.length - 1; index++) {
     const token = tokens[index]!;
-    const closer = CLOSERS.get(token.kind);
+    const { kind } = token;
+    const next = tokens[index + 1]!.kind;
+    const isPastMistake = index > first && index >= cursor.index;
+    const closer = CLOSERS.get(kind);
     if (closer) {
-      awaited.push(closer);
-    } else if (token.kind === "}" || token.kind === "]" || token.kind === ")") {
-      const match = awaited.lastIndexOf(token.kind);
-      if (match >= 0) awaited.length = match;
-      else if (token.kind === "}" && index >= cursor.index) return index;
-    } else if (
-      index > first &&
-      index >= cursor.index &&
-      token.kind === "name" &&
-      tokens[index - 1]!.kind === "newline"
-    ) {
-      const second = tokens[index + 1]!.kind;
-      const isBlock = second === "open-quote" || second === "{";
-      if (awaited.length === 0 ? isBlock || second === "=" || second === ":" : isBlock && startsLine(cursor, token)) {
-        return index;
-      }
+      if (awaited.push(closer) > LIMITS.nesting) break;
+    } else if (awaited.includes(kind)) {
+      awaited.length = awaited.lastIndexOf(kind);
+    } else if (isPastMistake && kind === "}" && (next === "newline" || next === "line-comment")) {
+      return index;
+    } else if (isPastMistake && kind === "name" && tokens[index - 1]!.kind === "newline") {
+      const isBlock = next === "open-quote" || next === "{";
+      const isItem = isBlock || next === "=" || next === ":";
+      if (awaited.length === 0 ? isItem : isBlock && startsLine(cursor, token)) return index;
     }
   }
   return tokens.length - 1;

@@ -14,11 +14,12 @@ const PERCENT = 0x25;
 const BACKSLASH = 0x5c;
 const OPEN_BRACE = 0x7b;
 
-const NUMBER = /\d(?:\.*(?:\d|[eE][+-]?\d))*/y;
+/** Takes in more than is valid, so that 10.0.0.1 is one mistake. */
+const NUMBER = /\d(?:[\d.]*\d)?(?:\.*[eE][+-]?\d(?:[\d.]*\d)?)?/y;
 /** The rest of a string that someone wrote over several lines: the next quote in the file ends its line. */
 const REST_OF_BROKEN_STRING = /[^"]*"(?=[ \t,)\]]*\r?\n)/y;
 /** Quotes of other languages and of word processors. What they enclose is one mistake. */
-const FOREIGN_STRING = /['`‘’][^'`‘’\n]*['`‘’]|[“”„][^“”"\n]*[“”"]/y;
+const FOREIGN_STRING = /['`‘’][^'`‘’\n]*['`‘’]|[“”„][^“”„"\n]*[“”"]/y;
 
 /** The tokens of a body or an expression, the last being "end". Mistakes become tokens, for the parser to explain. */
 export function scanCode(source: NativeSource): Token[] {

@@ -1,12 +1,124 @@
-import type { View, ViewOptions, Writer } from "../view.ts";
+import { formatInstance } from "../../addresses/resource.ts";
+import type { ChangeReason, Plan, ResourceChange } from "../../engine/plan/model.ts";
+import { VERSION } from "../../project/version.ts";
+import { STATE_WRITER_VERSION } from "../../state/file.ts";
+import type { State } from "../../state/model.ts";
+import { type JsonInput, stringifyJson } from "../../values/json.ts";
+import { SENSITIVE } from "../../values/value.ts";
+import { describeProgress, withReminders } from "../progress.ts";
+import { applySummary, countChanges, formatAction, isListed, isReplacement, planSummary } from "../summary.ts";
+import type { ChangeCounts, View, ViewOptions, Writer } from "../view.ts";
 import { diagnosticJson } from "./diagnostic.ts";
+import { outputJson } from "./outputs.ts";
+import { hookJson } from "./stream-progress.ts";
+import { actionSubject, resourceSubject, triggerSubject } from "./stream-subjects.ts";
+import { byName, plainJson } from "./values.ts";
 
+type Emit = (type: string, message: string, members?: Record<string, JsonInput | undefined>, level?: string) => void;
+
+/** The peers' machine-readable UI: one JSON object a line. */
 export function jsonView(out: Writer, options: ViewOptions): View {
-  return {
-    show(event) {
-      if (event.type !== "diagnostic") return;
-      out.write(`${JSON.stringify({ type: "diagnostic", diagnostic: diagnosticJson(event.diagnostic, options) })}\n`);
-    },
-    flush() {},
+  const emit: Emit = (type, message, members, level = "info") => {
+    const envelope = { "@level": level, "@message": message, "@module": "terraform.ui", "@timestamp": timestamp() };
+    out.write(`${stringifyJson({ ...envelope, ...members, type })}\n`);
   };
+  const showProgress = withReminders((event) => {
+    const json = hookJson(event);
+    if (json) emit(json.type, describeProgress(event), { hook: json.hook });
+  });
+  const compatible = { terraform: STATE_WRITER_VERSION, tofu: STATE_WRITER_VERSION };
+  emit("version", `Terrane ${VERSION}`, { ...compatible, terrane: VERSION, ui: "1.2" });
+  return {
+    flush() {},
+    show(event) {
+      switch (event.type) {
+        case "diagnostic": {
+          const { severity, summary } = event.diagnostic;
+          const [label, level] = severity === "error" ? ["Error", "error"] : ["Warning", "warn"];
+          return emit("diagnostic", `${label}: ${summary}`, { diagnostic: diagnosticJson(event.diagnostic, options) }, level);
+        }
+        case "notice":
+          return emit("log", event.text);
+        case "download":
+          return;
+        case "planned":
+          return emitPlan(event.plan, emit);
+        case "plan-loaded":
+          return emitChanges(event.plan, emit);
+        case "applied": {
+          const changes = countsJson(event.counts, event.mode === "destroy" ? "destroy" : "apply");
+          return emit("change_summary", applySummary(event.mode, event.counts), { changes });
+        }
+        case "outputs":
+          return emit("outputs", `Outputs: ${event.state.outputs.size}`, { outputs: outputsJson(event.state) });
+        default:
+          return showProgress(event);
+      }
+    },
+  };
+}
+
+/** With six decimals, for readers that expect exactly the peers' layout. */
+function timestamp(): string {
+  return new Date().toISOString().replace("Z", "000Z");
+}
+
+function emitPlan(plan: Plan, emit: Emit): void {
+  for (const change of plan.drift.filter(isListed)) {
+    const message = `${formatInstance(change.address)}: Drift detected (${actionName(change)})`;
+    emit("resource_drift", message, { change: changeJson(change) });
+  }
+  emitChanges(plan, emit);
+  const counts = countChanges(plan);
+  emit("change_summary", planSummary(counts), { changes: countsJson(counts, "plan") });
+  const outputs = plan.outputs.map(({ name, action, before, after }): [string, JsonInput] => [
+    name,
+    { sensitive: ((before.deepMarks | after.deepMarks) & SENSITIVE) !== 0, action: action.replace("-", "") },
+  ]);
+  if (outputs.length > 0) emit("outputs", `Outputs: ${outputs.length}`, { outputs: new Map(outputs) });
+}
+
+function emitChanges({ changes, invocations }: Plan, emit: Emit): void {
+  for (const change of changes.filter(isListed)) {
+    const message = `${formatInstance(change.address)}: Plan to ${actionName(change)}`;
+    emit("planned_change", message, { change: changeJson(change) });
+  }
+  for (const invocation of invocations) {
+    emit("planned_action_invocation", `${formatAction(invocation.address)}: Plan to invoke`, {
+      invocation: { action_addr: actionSubject(invocation.address), action_trigger: triggerSubject(invocation) ?? {} },
+    });
+  }
+}
+
+function actionName({ action, previousAddress }: ResourceChange): string {
+  if (action === "no-op") return previousAddress ? "move" : "import";
+  if (isReplacement(action)) return "replace";
+  return action === "forget" ? "remove" : action;
+}
+
+const SHORT_REASONS: Partial<Record<ChangeReason, string>> = {
+  replace_because_tainted: "tainted",
+  replace_because_cannot_update: "cannot_update",
+  replace_by_request: "requested",
+  replace_by_triggers: "replace_triggered_by",
+};
+
+function changeJson(change: ResourceChange): JsonInput {
+  const { address, previousAddress, reason, importing } = change;
+  return {
+    resource: resourceSubject(address),
+    previous_resource: previousAddress && resourceSubject(previousAddress),
+    action: actionName(change),
+    reason: reason && (SHORT_REASONS[reason] ?? reason),
+    importing: importing && ("id" in importing ? importing : { identity: plainJson(importing.identity) }),
+    generated_config: change.generatedConfig,
+  };
+}
+
+function countsJson({ invoke, ...counts }: ChangeCounts, operation: string): JsonInput {
+  return { ...counts, action_invocation: invoke, operation };
+}
+
+function outputsJson({ outputs }: State): JsonInput {
+  return byName(outputs, (output) => ({ ...outputJson(output), ...(output.sensitive && { value: undefined }) })) ?? {};
 }

@@ -55,3 +55,8 @@ function wrapLine(line: string, columns: number): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** A line across the page. */
+export function rule({ columns, dim }: Style): string {
+  return dim("─".repeat(columns - 1));
+}

@@ -1,0 +1,143 @@
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { promisify } from "node:util";
+import { fail } from "../../diagnostics/diagnostic.ts";
+
+/** All that states, journals and histories ask of a file system. Tests put one in its place that fails and forgets. */
+export interface Disk {
+  /** For reading and writing, with its contents kept. A missing file is made, for its owner alone, with its folders. */
+  open(file: string): DiskFile;
+  /** Undefined when there is no such file. */
+  read(file: string): Buffer | undefined;
+  stat(file: string): { readonly size: number; readonly time: Date; readonly isFolder: boolean } | undefined;
+  /** Empty when there is no such folder. */
+  list(folder: string): string[];
+  makeFolder(folder: string): void;
+  rename(from: string, to: string): void;
+  /** A file or a whole folder, if it is there. */
+  remove(name: string): void;
+  /** Makes the names in a folder durable. */
+  syncFolder(folder: string): Promise<void>;
+}
+
+/** Disposing closes it, which ends its lock. */
+export interface DiskFile extends Disposable {
+  read(): Buffer;
+  write(bytes: Uint8Array, position: number): void;
+  truncate(length: number): void;
+  sync(): Promise<void>;
+  /** The peers' lock: exclusive, on the whole file. */
+  tryLock(): boolean;
+  /** False once its path has been removed, or leads to another file. */
+  isInPlace(): boolean;
+}
+
+/** Not durable, and not atomic. */
+export function writeFile(disk: Disk, name: string, bytes: Uint8Array): void {
+  using file = disk.open(name);
+  file.write(bytes, 0);
+  file.truncate(bytes.length);
+}
+
+export async function writeDurably(disk: Disk, name: string, bytes: Uint8Array): Promise<void> {
+  using file = disk.open(name);
+  file.write(bytes, 0);
+  file.truncate(bytes.length);
+  await file.sync();
+  await disk.syncFolder(path.dirname(name));
+}
+
+/** The name of something kept beside a state file. The usual ignore rule, `*.tfstate.*`, covers it. */
+export function besideState(stateFile: string, suffix: string): string {
+  return `${stateFile}${stateFile.endsWith(".tfstate") ? "" : ".tfstate"}.${suffix}`;
+}
+
+const REMEDIES: Readonly<Record<string, string>> = {
+  ENOSPC: "The disk is full. Make room, and run the command again.",
+  EDQUOT: "The disk quota is used up. Make room, and run the command again.",
+  EACCES: "Check the owner and the permissions of the file and its folder.",
+  EROFS: "The file system is read-only. A command that only reads the state can run with -lock=false.",
+  ENOLCK: "The file system has no locks. Use -lock=false if nobody else can be using this state.",
+};
+
+function refuse(verb: string, name: string, caught: unknown): never {
+  const { code, message } = caught as NodeJS.ErrnoException;
+  if (code === undefined) throw caught;
+  return fail(`Cannot ${verb} a file`, `${name}: ${message.split(", ")[0]}. ${REMEDIES[code] ?? ""}`.trimEnd());
+}
+
+function explained<T>(verb: string, name: string, work: () => T): T {
+  try {
+    return work();
+  } catch (caught) {
+    return refuse(verb, name, caught);
+  }
+}
+
+function unlessMissing<T>(name: string, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (caught) {
+    return (caught as NodeJS.ErrnoException).code === "ENOENT" ? undefined : refuse("read", name, caught);
+  }
+}
+
+export const REAL_DISK: Disk = {
+  open(file) {
+    REAL_DISK.makeFolder(path.dirname(file));
+    const flags = fs.constants.O_RDWR | fs.constants.O_CREAT;
+    return realFile(
+      file,
+      explained("open", file, () => fs.openSync(file, flags, 0o600)),
+    );
+  },
+  read: (file) => unlessMissing(file, () => fs.readFileSync(file)),
+  stat(file) {
+    const stats = explained("read", file, () => fs.statSync(file, { throwIfNoEntry: false }));
+    return stats && { size: stats.size, time: stats.mtime, isFolder: stats.isDirectory() };
+  },
+  list: (folder) => unlessMissing(folder, () => fs.readdirSync(folder)) ?? [],
+  makeFolder: (folder) => void explained("create", folder, () => fs.mkdirSync(folder, { recursive: true })),
+  rename: (from, to) => explained("rename", from, () => fs.renameSync(from, to)),
+  remove: (name) => explained("remove", name, () => fs.rmSync(name, { recursive: true, force: true })),
+  async syncFolder(folder) {
+    // Windows and some network file systems cannot sync a folder, and need not.
+    const descriptor = process.platform === "win32" ? undefined : explained("open", folder, () => fs.openSync(folder, "r"));
+    if (descriptor === undefined) return;
+    await promisify(fs.fsync)(descriptor)
+      .catch((caught) => ["EINVAL", "ENOTSUP"].includes(caught.code) || refuse("sync", folder, caught))
+      .finally(() => fs.closeSync(descriptor));
+  },
+};
+
+function realFile(name: string, descriptor: number): DiskFile {
+  return {
+    read: () =>
+      explained("read", name, () => {
+        const bytes = Buffer.allocUnsafe(fs.fstatSync(descriptor).size);
+        let done = 0;
+        for (let count = 1; count > 0 && done < bytes.length; done += count) {
+          count = fs.readSync(descriptor, bytes, done, bytes.length - done, done);
+        }
+        return bytes.subarray(0, done);
+      }),
+    write: (bytes, position) =>
+      explained("write", name, () => {
+        for (let done = 0; done < bytes.length; ) {
+          done += fs.writeSync(descriptor, bytes, done, bytes.length - done, position + done);
+        }
+      }),
+    truncate: (length) => explained("write", name, () => fs.ftruncateSync(descriptor, length)),
+    sync: () => promisify(fs.fdatasync)(descriptor).catch((caught) => refuse("sync", name, caught)),
+    tryLock() {
+      const native: { tryLock(descriptor: number): boolean } = createRequire(import.meta.url)("fs-native-extensions");
+      return explained("lock", name, () => native.tryLock(descriptor));
+    },
+    isInPlace() {
+      const atPath = unlessMissing(name, () => fs.statSync(name, { bigint: true }));
+      return atPath?.ino === fs.fstatSync(descriptor, { bigint: true }).ino;
+    },
+    [Symbol.dispose]: () => fs.closeSync(descriptor),
+  };
+}

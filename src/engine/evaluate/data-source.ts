@@ -1,0 +1,28 @@
+import { DiagnosticError, error } from "../../diagnostics/diagnostic.ts";
+import { unmarkDeep } from "../../values/marks.ts";
+import type { Value } from "../../values/value.ts";
+import { failProviderBug } from "../objects/provider-bug.ts";
+import { observed } from "../run/operations.ts";
+import { accept } from "../run/replies.ts";
+import type { BoundProvider } from "./provider-configs.ts";
+import { providerMeta, type ResourceInstance, subjectOf, validateConfig, withSensitivity } from "./resource-instance.ts";
+import type { Walk } from "./walk.ts";
+
+export async function readData(walk: Walk, instance: ResourceInstance, config: Value, bound: BoundProvider): Promise<Value> {
+  const { session } = walk;
+  const { resource, schema } = instance.declaration;
+  if (config.hasUnknown) {
+    throw new DiagnosticError([error("Arguments still unknown", `${instance.id} cannot be read: plan again.`, resource.range)]);
+  }
+  const provider = await bound.get();
+  await validateConfig(provider, instance, config, session.problems.report);
+  const meta = await providerMeta(walk, instance);
+  return observed(session, instance.address, "read", undefined, async () => {
+    const subject = subjectOf(instance, config);
+    const { value } = accept(await provider.readData(resource.type, unmarkDeep(config), meta), subject, session.problems.report);
+    if (value.kind === "null" || value.hasUnknown) {
+      failProviderBug("Provider produced an invalid object", bound.address, subject, ["the result is null or has unknown values"]);
+    }
+    return withSensitivity(value, config, schema.block);
+  });
+}

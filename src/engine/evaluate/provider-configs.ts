@@ -1,0 +1,102 @@
+import { formatProviderConfig, type ProviderConfigAddress, providerId } from "../../addresses/provider.ts";
+import { formatKey, type InstanceKey } from "../../addresses/resource.ts";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { Provider } from "../../providers/provider.ts";
+import { unmarkDeep } from "../../values/marks.ts";
+import { emptyValue } from "../../values/schema-values.ts";
+import type { Value } from "../../values/value.ts";
+import type { ProviderBinding, ProviderDeclaration } from "../graph/declaration.ts";
+import { accept, type Subject } from "../run/replies.ts";
+import { schemaOfProvider } from "../schemas.ts";
+import { keyOf } from "./expansion.ts";
+import type { Frame } from "./scope.ts";
+import type { Walk } from "./walk.ts";
+
+interface Instance {
+  readonly address: ProviderConfigAddress;
+  readonly config: Value;
+  provider?: Promise<Provider>;
+}
+
+/** The provider that serves one instance of a resource or action. It is configured when it is first asked for. */
+export interface BoundProvider {
+  readonly address: ProviderConfigAddress;
+  get(): Promise<Provider>;
+}
+
+/** The provider blocks as one walk evaluated them. */
+export class ProviderConfigs {
+  readonly #instances = new Map<ProviderDeclaration, Map<InstanceKey, Instance>>();
+
+  constructor(private readonly walk: Walk) {}
+
+  async evaluate(declaration: ProviderDeclaration): Promise<void> {
+    const { walk } = this;
+    const { block, alias } = declaration;
+    const { address: provider, schema } = walk.session.schemas.get(providerId(declaration.address))!;
+    const instances = new Map<InstanceKey, Instance>();
+    this.#instances.set(declaration, instances);
+    // A module with provider blocks of its own cannot be repeated.
+    const [module] = walk.instancesOf(declaration.module);
+    if (module === undefined) return;
+
+    const expansion = await walk.expand(block?.forEach && { kind: "for_each", expression: block.forEach }, { module });
+    for (const repeat of walk.phase === "validate" ? [undefined] : expansion.instances.values()) {
+      const config = block && !block.isEmpty ? await walk.body(block.body, schema.provider, { module, repeat }) : emptyValue(schema.provider);
+      const address = { module: declaration.module.config.path, provider, alias, key: repeat?.key };
+      instances.set(repeat?.key, { address, config });
+      if (walk.phase === "validate" && block && !block.isEmpty) {
+        const reply = await walk.session.providers.any(provider).validateConfig(unmarkDeep(config));
+        accept(reply, this.#subject(declaration, { address, config }), walk.session.problems.report);
+      }
+    }
+  }
+
+  async bind({ declaration, key }: ProviderBinding, frame: Frame, user: string): Promise<BoundProvider> {
+    if (key === undefined) return this.instance(declaration, undefined, user);
+    while (key.call !== undefined && frame.module.node !== key.call.module) frame = frame.module.caller!;
+    const value = await this.walk.value(key.expression, frame);
+    const found = value.marks === 0 ? keyOf(value) : undefined;
+    if (found === undefined) {
+      fail("Invalid provider instance key", "The key must be a string that is known while planning, and not sensitive.", key.expression.range);
+    }
+    if (!this.#instances.get(declaration)?.has(String(found))) {
+      fail("Provider instance not present", `${declaration.id} has no instance ${formatKey(String(found))}. Add that key to its for_each.`, key.expression.range);
+    }
+    return this.instance(declaration, String(found), user);
+  }
+
+  instance(declaration: ProviderDeclaration, key: InstanceKey, user: string): BoundProvider {
+    const instance =
+      this.#instances.get(declaration)?.get(key) ??
+      fail(
+        "Provider instance not present",
+        `${user} was made with ${declaration.id}${formatKey(key)}, which no longer exists. ` +
+          "Keep a provider's instance until an apply has destroyed its objects, and then remove it.",
+      );
+    return { address: instance.address, get: () => (instance.provider ??= this.#configure(declaration, instance)) };
+  }
+
+  #configure(declaration: ProviderDeclaration, instance: Instance): Promise<Provider> {
+    const { providers, problems, schemas } = this.walk.session;
+    const subject = this.#subject(declaration, instance);
+    const config = unmarkDeep(instance.config);
+    return providers.configured(declaration.address, subject.address, config, async (provider) => {
+      const missing = [...schemaOfProvider(schemas, declaration.address).provider.attributes].filter(([, { required }]) => required);
+      if (missing.length > 0 && (declaration.block?.isEmpty ?? true)) {
+        fail(
+          "Provider needs a configuration",
+          `The provider ${providerId(declaration.address)} requires ${missing.map(([name]) => name).join(", ")}. Set that in a provider block.`,
+          declaration.range,
+        );
+      }
+      const prepared = accept(await provider.validateConfig(config), subject, problems.report);
+      accept(await provider.configure(prepared.config.kind === "null" ? config : prepared.config), subject, problems.report);
+    });
+  }
+
+  #subject({ block, address }: ProviderDeclaration, instance: Instance): Subject {
+    const schema = schemaOfProvider(this.walk.session.schemas, address).provider;
+    return { address: formatProviderConfig(instance.address), block: block && { ...block, schema }, values: [instance.config] };
+  }
+}

@@ -1,0 +1,117 @@
+import { formatKey, formatResourceName, type InstanceAddress, qualify } from "../../addresses/resource.ts";
+import { DiagnosticError, error, type Report, warning } from "../../diagnostics/diagnostic.ts";
+import { rangeInBody } from "../../language/locate.ts";
+import type { Provider } from "../../providers/provider.ts";
+import { markedPaths, markPaths, unmarkDeep } from "../../values/marks.ts";
+import { formatPath } from "../../values/path.ts";
+import { markSensitiveAttributes, writeOnlyAsNull } from "../../values/schema-values.ts";
+import type { BlockSchema } from "../../values/schema.ts";
+import { EPHEMERAL, SENSITIVE, type Value } from "../../values/value.ts";
+import type { ResourceDeclaration } from "../graph/declaration.ts";
+import { accept, type Subject } from "../run/replies.ts";
+import { schemaOfProvider } from "../schemas.ts";
+import { checkConditions } from "./conditions.ts";
+import type { ModuleInstance, Repeat } from "./module-instance.ts";
+import type { Frame } from "./scope.ts";
+import type { Expanded, Walk } from "./walk.ts";
+
+/** One instance that the configuration asks for. `value` is set by the phase that plans or makes it. */
+export interface ResourceInstance extends Frame {
+  readonly declaration: ResourceDeclaration;
+  readonly address: InstanceAddress;
+  /** The formatted address. */
+  readonly id: string;
+  value: Value | undefined;
+}
+
+export function resourceInstance(declaration: ResourceDeclaration, module: ModuleInstance, repeat: Repeat | undefined): ResourceInstance {
+  const { mode, type, name } = declaration.resource;
+  const address = { module: module.address, mode, type, name, key: repeat?.key };
+  const id = qualify(module.id, formatResourceName(address)) + formatKey(repeat?.key);
+  return { declaration, module, repeat, address, id, value: undefined };
+}
+
+/** A resource's instances over all instances of its module. */
+export class InstanceSet {
+  readonly all: readonly ResourceInstance[];
+
+  private constructor(
+    private readonly walk: Walk,
+    private readonly declaration: ResourceDeclaration,
+    private readonly expanded: readonly Expanded[],
+  ) {
+    this.all = expanded.flatMap(({ module, expansion }) =>
+      Array.from(expansion.instances.values(), (repeat) => resourceInstance(declaration, module, repeat)),
+    );
+    walk.checks.expect(declaration, () => this.all.map(({ id }) => id));
+  }
+
+  static async expand(walk: Walk, declaration: ResourceDeclaration): Promise<InstanceSet> {
+    return new InstanceSet(walk, declaration, await walk.expandAll(declaration, declaration.resource.repetition));
+  }
+
+  /** Makes the values visible to references. `otherwise` serves the instances that have none. */
+  publish(otherwise: (instance: ResourceInstance) => Value): void {
+    let next = 0;
+    this.walk.publish(this.declaration, this.expanded, () => {
+      const instance = this.all[next++]!;
+      return instance.value ?? otherwise(instance);
+    });
+  }
+}
+
+export function subjectOf({ id, declaration: { resource, schema } }: ResourceInstance, ...values: Value[]): Subject {
+  return { address: id, block: { range: resource.range, body: resource.body, schema: schema.block }, values };
+}
+
+export function preconditionsHold(walk: Walk, instance: ResourceInstance): Promise<boolean> | true {
+  return conditionsHold(walk, instance, instance, "precondition");
+}
+
+export function postconditionsHold(walk: Walk, instance: ResourceInstance, self: Value): Promise<boolean> | true {
+  return conditionsHold(walk, instance, { module: instance.module, repeat: instance.repeat, self }, "postcondition");
+}
+
+function conditionsHold(walk: Walk, { declaration, id }: ResourceInstance, frame: Frame, kind: "precondition" | "postcondition") {
+  const conditions = declaration.resource[`${kind}s`];
+  if (conditions.length === 0) return true;
+  const lenient = walk.options.lenient ?? false;
+  return checkConditions(walk, frame, { declaration, address: id, conditions, summary: `Resource ${kind} failed`, lenient });
+}
+
+/** The instance's arguments, with their marks. */
+export async function configOf(walk: Walk, instance: ResourceInstance): Promise<Value> {
+  const { resource, schema } = instance.declaration;
+  const config = await walk.body(resource.body, schema.block, instance);
+  if (!(config.deepMarks & EPHEMERAL) || resource.mode === "ephemeral") return config;
+  const errors = markedPaths(writeOnlyAsNull(config, schema.block), EPHEMERAL).map((path) =>
+    error(
+      "Ephemeral value would be stored",
+      `${formatPath(path).slice(1)} is kept in the state, so it cannot take an ephemeral value. Use a write-only argument, if the provider has one.`,
+      rangeInBody(resource.body, schema.block, path) ?? resource.range,
+    ),
+  );
+  if (errors.length > 0) throw new DiagnosticError(errors);
+  return config;
+}
+
+export async function validateConfig(provider: Provider, instance: ResourceInstance, config: Value, warn: Report): Promise<void> {
+  const { mode, type } = instance.address;
+  accept(await provider.validate(mode, type, unmarkDeep(config)), subjectOf(instance, config), warn);
+}
+
+/** The value of the module's `provider_meta` block for this resource's provider, if there is one. */
+export async function providerMeta(walk: Walk, { declaration, module }: ResourceInstance): Promise<Value | undefined> {
+  const body = declaration.module.config.module.providerMeta.get(declaration.resource.provider.name);
+  if (body === undefined) return undefined;
+  const schema = schemaOfProvider(walk.session.schemas, declaration.provider.declaration.address).providerMeta;
+  if (schema !== undefined) return unmarkDeep(await walk.body(body, schema, { module }));
+  walk.session.problems.report(warning("provider_meta is ignored", "This provider takes no module metadata. Remove the block.", body.range));
+  return undefined;
+}
+
+/** What a provider returned, marked wherever the configuration or the schema says that it is sensitive. */
+export function withSensitivity(value: Value, config: Value, schema: BlockSchema): Value {
+  const paths = config.deepMarks & SENSITIVE ? markedPaths(writeOnlyAsNull(config, schema), SENSITIVE) : [];
+  return markSensitiveAttributes(markPaths(value, paths, SENSITIVE), schema);
+}

@@ -1,0 +1,73 @@
+import type { Variable } from "../../config/model.ts";
+import { fail, warning } from "../../diagnostics/diagnostic.ts";
+import type { Range } from "../../diagnostics/source.ts";
+import { conform } from "../../language/type-constraint.ts";
+import { Values } from "../../values/construct.ts";
+import { ConversionError } from "../../values/convert.ts";
+import { mark } from "../../values/marks.ts";
+import { formatPath } from "../../values/path.ts";
+import { withoutOptional } from "../../values/type-relations.ts";
+import { Types } from "../../values/types.ts";
+import { EPHEMERAL, type Value } from "../../values/value.ts";
+import type { VariableDeclaration } from "../graph/declaration.ts";
+import { checkConditions } from "./conditions.ts";
+import type { ModuleInstance } from "./module-instance.ts";
+import { withDeclaredMarks } from "./scope.ts";
+import type { Walk } from "./walk.ts";
+
+interface Input {
+  readonly value: Value;
+  readonly range: Range | undefined;
+}
+
+export function evaluateVariable(walk: Walk, declaration: VariableDeclaration): Promise<boolean> {
+  const { variable } = declaration;
+  return walk.inEachModule(declaration, `var.${variable.name}`, async (module, address) => {
+    const input = await inputOf(walk, variable, module);
+    // The line that gives a secret must not be quoted; a call's line holds an expression, and can be.
+    const isQuotable = module.caller !== undefined || !(variable.sensitive || variable.ephemeral);
+    const range = (isQuotable && !input?.range?.file.name.startsWith("<") && input?.range) || variable.range;
+    if (input !== undefined && variable.deprecated !== undefined && input.value.kind !== "null") {
+      const notice = warning("Deprecated variable", `The variable "${variable.name}" is deprecated: ${variable.deprecated}`, range);
+      walk.session.problems.report({ ...notice, deprecation: module.node.config.isRemote ? "remote" : "local" });
+    }
+
+    const value = withDeclaredMarks(finalValue(variable, input, address, range), variable);
+    module.variables.set(variable.name, value);
+    const summary = "Invalid value for variable";
+    const holds = await checkConditions(walk, { module }, { declaration, address, conditions: variable.validations, summary, lenient: false, range });
+    // A module must be valid whatever it is given.
+    if (walk.phase === "validate") module.variables.set(variable.name, withDeclaredMarks(unknownOf(variable), variable));
+    return holds;
+  });
+}
+
+async function inputOf(walk: Walk, { name }: Variable, { caller, node }: ModuleInstance): Promise<Input | undefined> {
+  if (caller === undefined) return walk.options.variables.get(name);
+  const expression = node.call?.call.inputs.get(name)?.value;
+  return expression && { value: await walk.value(expression, caller), range: expression.range };
+}
+
+function unknownOf({ constraint }: Variable): Value {
+  return Values.unknown(constraint ? withoutOptional(constraint.type) : Types.dynamic);
+}
+
+function finalValue(variable: Variable, input: Input | undefined, address: string, range: Range): Value {
+  if (input === undefined) return variable.default ?? unknownOf(variable);
+  const refuse = (detail: string) => fail("Invalid value for input variable", detail, range);
+  if (input.value.deepMarks & EPHEMERAL && !variable.ephemeral) {
+    refuse(`${address} is given an ephemeral value. Declare the variable with ephemeral = true.`);
+  }
+  if (input.value.kind === "null" && !variable.nullable) {
+    const fallback = variable.default ?? refuse(`${address} is not nullable and has no default. Give it a value other than null.`);
+    return mark(fallback, input.value.marks);
+  }
+  try {
+    return variable.constraint ? conform(input.value, variable.constraint) : input.value;
+  } catch (caught) {
+    if (!(caught instanceof ConversionError)) throw caught;
+    const isSecret = variable.sensitive || variable.ephemeral || input.value.deepMarks !== 0;
+    const place = address + (isSecret ? "" : formatPath(caught.path));
+    return refuse(`The value given for ${place} does not fit its type: ${caught.message}.`);
+  }
+}

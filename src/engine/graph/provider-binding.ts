@@ -1,0 +1,77 @@
+import { formatProviderConfig, type ProviderAddress, type ProviderConfigAddress, providerId } from "../../addresses/provider.ts";
+import type { ProviderReference } from "../../config/model.ts";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { Range } from "../../diagnostics/source.ts";
+import type { ModuleNode, ProviderBinding, ProviderDeclaration } from "./declaration.ts";
+
+/** Finds the provider block that a reference means: the module's own, one that was passed in, or an inherited one. */
+export function bindProvider(module: ModuleNode, reference: ProviderReference, user: Range): ProviderBinding {
+  const { address } = module.config.module.requiredProviders.get(reference.name)!;
+  const name = reference.alias === undefined ? reference.name : `${reference.name}.${reference.alias}`;
+  const range = reference.range ?? user;
+  const binding =
+    findProvider(module, address, reference.alias) ??
+    fail(
+      "Provider configuration not present",
+      `There is no provider configuration "${name}" here. Add a provider block with that alias` +
+        `${module.call ? ", or pass one in with the module block's providers argument" : ""}.`,
+      range,
+    );
+  const key = reference.key ? { expression: reference.key, call: undefined } : binding.key;
+  if ((key === undefined) !== (binding.declaration.block?.forEach === undefined)) {
+    const problem = key ? "has no for_each. Remove the key" : `has for_each. Choose an instance, as in ${name}[each.key]`;
+    fail("Invalid provider reference", `The provider configuration "${name}" ${problem}.`, range);
+  }
+  return { declaration: binding.declaration, key };
+}
+
+function findProvider(module: ModuleNode, address: ProviderAddress, alias: string | undefined): ProviderBinding | undefined {
+  const id = providerId(address);
+  const { call } = module;
+  for (const [localName, required] of module.config.module.requiredProviders) {
+    if (providerId(required.address) !== id) continue;
+    const name = alias === undefined ? localName : `${localName}.${alias}`;
+    const own = module.declarations.get(`provider.${name}`);
+    const passed = call?.call.providers?.get(name);
+    if (own?.kind === "provider" && !(passed && own.block?.isEmpty)) return { declaration: own, key: undefined };
+    if (call && passed) {
+      const { declaration, key } = bindProvider(call.module, passed, call.call.range);
+      return { declaration, key: passed.key ? { expression: passed.key, call } : key };
+    }
+  }
+  if (alias !== undefined) return undefined;
+  return call ? findProvider(call.module, address, undefined) : { declaration: impliedProvider(module, address), key: undefined };
+}
+
+/** The empty default configuration that every provider has in the root module unless a block replaces it. */
+export function impliedProvider(root: ModuleNode, address: ProviderAddress): ProviderDeclaration {
+  const id = `provider["${providerId(address)}"]`;
+  const known = root.declarations.get(id);
+  if (known?.kind === "provider") return known;
+  const declaration: ProviderDeclaration = {
+    kind: "provider",
+    id,
+    module: root,
+    range: undefined,
+    needs: new Set(),
+    reads: [],
+    address,
+    alias: undefined,
+    block: undefined,
+  };
+  root.declarations.set(id, declaration);
+  return declaration;
+}
+
+/** The block that a state or a plan names as the provider of `object`, which may have left the configuration. */
+export function storedProvider(root: ModuleNode, address: ProviderConfigAddress, object: string): ProviderDeclaration {
+  const module = address.module.reduce<ModuleNode | undefined>((parent, name) => parent?.children.get(name), root);
+  return (
+    (module && findProvider(module, address.provider, address.alias)?.declaration) ??
+    fail(
+      "Provider configuration not present",
+      `${object} was made with ${formatProviderConfig(address)}, which is no longer in the configuration. ` +
+        "Put that provider block back, apply to destroy its objects, and then remove it.",
+    )
+  );
+}

@@ -1,0 +1,55 @@
+import { writeValue } from "../../syntax/write.ts";
+import { isMapping, isSequence, Values } from "../../values/construct.ts";
+import { identical, valueKey } from "../../values/equality.ts";
+import { formatPath } from "../../values/path.ts";
+import { mayBe } from "../../values/refinements.ts";
+import type { Path, SequenceValue, Value } from "../../values/value.ts";
+
+const LONGEST_VALUE_SHOWN = 120;
+
+/** Where `actual` contradicts what `planned` knew. Marks only decide what the messages may show. */
+export function contradictions(planned: Value, actual: Value, path: Path = []): string[] {
+  if (planned.kind === "unknown") {
+    return actual.kind === "unknown" || mayBe(planned, actual) ? [] : [`${formatPath(path)}: is not of the planned type or range`];
+  }
+  if (identical(planned, actual) || (planned.kind === "null" && actual.kind === "null")) return [];
+  const inner = contradictionsWithin(planned, actual, path);
+  if (inner?.length === 0) return inner;
+  const place = formatPath(path) || "the object";
+  if (planned.marks !== 0 || actual.marks !== 0) return [`${place}: a sensitive value differs`];
+  return inner ?? [`${place}: was ${shown(planned)}, but now ${shown(actual)}`];
+}
+
+/** Undefined if the two are not containers of the same shape. */
+function contradictionsWithin(planned: Value, actual: Value, path: Path): string[] | undefined {
+  if (planned.kind === "set" && actual.kind === "set") return setsAgree(planned, actual) ? [] : undefined;
+  if (isSequence(planned) && isSequence(actual) && planned.items.length === actual.items.length) {
+    return planned.items.flatMap((item, index) => contradictions(item, actual.items[index]!, [...path, { key: Values.number(index) }]));
+  }
+  if (!isMapping(planned) || !isMapping(actual) || planned.entries.size !== actual.entries.size) return undefined;
+  const entries = [...planned.entries];
+  if (entries.some(([key]) => !actual.entries.has(key))) return undefined;
+  return entries.flatMap(([key, item]) =>
+    contradictions(item, actual.entries.get(key)!, [...path, planned.kind === "map" ? { key: Values.string(key) } : key]),
+  );
+}
+
+/** Each element on either side needs a counterpart. Several planned ones may have turned out equal. */
+function setsAgree(planned: SequenceValue, actual: SequenceValue): boolean {
+  const actualKeys = new Set(actual.items.map(valueKey));
+  const open = planned.items.filter((item) => item.hasUnknown);
+  const knownKeys = new Set(planned.items.filter((item) => !item.hasUnknown).map(valueKey));
+  const fits = (plan: Value, item: Value) => contradictions(plan, item).length === 0;
+  return (
+    [...knownKeys].every((key) => actualKeys.has(key)) &&
+    open.every((plan) => actual.items.some((item) => fits(plan, item))) &&
+    actual.items.every((item) => knownKeys.has(valueKey(item)) || open.some((plan) => fits(plan, item)))
+  );
+}
+
+function shown(value: Value): string {
+  if (value.deepMarks !== 0) return "a value with sensitive parts";
+  if (value.hasUnknown) return "a value with unknown parts";
+  const text = writeValue(value).replace(/\s*\n\s*/g, " ");
+  return text.length > LONGEST_VALUE_SHOWN ? `${text.slice(0, LONGEST_VALUE_SHOWN)}...` : text;
+}

@@ -1,0 +1,30 @@
+import { isMapping, Values } from "../../values/construct.ts";
+import type { AttributeSchema, BlockSchema, NestedAttributes, NestedBlockSchema, Nesting } from "../../values/schema.ts";
+import type { Value } from "../../values/value.ts";
+
+/** The members of an object: a block's, or those of a nested attribute, which has no blocks. */
+export type Members = Pick<BlockSchema, "attributes"> & Partial<Pick<BlockSchema, "blocks">>;
+
+/** Objects held under one name, by a nested block or a nested attribute. */
+export interface Nest {
+  readonly nesting: Nesting;
+  readonly members: Members;
+}
+
+export function nestOf(nested: NestedBlockSchema | NestedAttributes): Nest {
+  return { nesting: nested.nesting, members: "block" in nested ? nested.block : nested };
+}
+
+export function memberNamed({ attributes, blocks }: Members, name: string): { attribute?: AttributeSchema | undefined; nest?: Nest | undefined } {
+  const attribute = attributes.get(name);
+  const nested = attribute?.nested ?? blocks?.get(name);
+  return { attribute, nest: nested && nestOf(nested) };
+}
+
+/** A member of an object that may be null or unknown as a whole. */
+export function memberOf(object: Value, name: string): Value {
+  if (isMapping(object)) return object.entries.get(name) ?? Values.dynamicNull;
+  const type = object.type.kind === "object" ? object.type.attributes.get(name) : undefined;
+  if (type === undefined) return object.kind === "unknown" ? Values.dynamicUnknown : Values.dynamicNull;
+  return object.kind === "unknown" ? Values.unknown(type) : Values.null(type);
+}

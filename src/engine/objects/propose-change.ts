@@ -1,0 +1,87 @@
+import type { PlanReply, RemoteObject } from "../../providers/provider.ts";
+import { Values } from "../../values/construct.ts";
+import { identical } from "../../values/equality.ts";
+import { markedPaths, unmarkDeep } from "../../values/marks.ts";
+import { formatPath, samePath, valueAt } from "../../values/path.ts";
+import { impliedType, writeOnlyAsNull, writeOnlyPaths } from "../../values/schema-values.ts";
+import { type Path, SENSITIVE, type Value } from "../../values/value.ts";
+import type { BoundProvider } from "../evaluate/provider-configs.ts";
+import { configOf, providerMeta, type ResourceInstance, subjectOf, validateConfig, withSensitivity } from "../evaluate/resource-instance.ts";
+import type { Walk } from "../evaluate/walk.ts";
+import { accept } from "../run/replies.ts";
+import { withChangesIgnored, withPlannedChangesIgnored } from "./ignore-changes.ts";
+import { proposedObject } from "./proposed.ts";
+import { failProviderBug } from "./provider-bug.ts";
+import { faultsOfPlan } from "./valid-plan.ts";
+
+/** What the provider would do to bring one object in line with its configuration. */
+export interface Proposal {
+  readonly action: "no-op" | "create" | "update" | "replace";
+  /** Its value carries the sensitive marks. */
+  readonly planned: RemoteObject;
+  readonly replacePaths: readonly Path[];
+  /** As evaluated, with its marks. */
+  readonly config: Value;
+  /** As the provider saw it: without marks, and with the ignored changes taken out. */
+  readonly sentConfig: Value;
+  readonly meta: Value | undefined;
+}
+
+/** Planning and applying both start here. `prior`, with its marks, is undefined where there is no object to keep. */
+export async function proposeChange(
+  walk: Walk,
+  instance: ResourceInstance,
+  bound: BoundProvider,
+  prior: RemoteObject | undefined,
+  options: { readonly forceReplace?: boolean; readonly config?: Value } = {},
+): Promise<Proposal> {
+  const { resource, schema } = instance.declaration;
+  const { report } = walk.session.problems;
+  const config = options.config ?? (await configOf(walk, instance));
+  const provider = await bound.get();
+  await validateConfig(provider, instance, config, report);
+  const meta = await providerMeta(walk, instance);
+  const subject = subjectOf(instance, config, ...(prior ? [prior.value] : []));
+  const absent = Values.null(impliedType(schema.block));
+  const plainConfig = unmarkDeep(config);
+
+  const plan = async (before: RemoteObject, sentConfig: Value): Promise<PlanReply> => {
+    const next = { value: writeOnlyAsNull(proposedObject(schema.block, before.value, sentConfig), schema.block) };
+    const reply = accept(await provider.plan(resource.type, { prior: before, next, config: sentConfig, meta }), subject, report);
+    const isExempt = reply.legacyTypes && reply.value.kind !== "null";
+    const faults = isExempt ? [] : faultsOfPlan(schema.block, { prior: before.value, config: sentConfig, planned: reply.value });
+    if (faults.length > 0) failProviderBug("Provider produced an invalid plan", bound.address, subject, faults);
+    return reply;
+  };
+  const proposal = (action: Proposal["action"], reply: RemoteObject, sentConfig: Value, replacePaths: readonly Path[] = []): Proposal => {
+    const value = withSensitivity(writeOnlyAsNull(reply.value, schema.block), config, schema.block);
+    return { action, planned: { value, private: reply.private, identity: reply.identity }, replacePaths, config, sentConfig, meta };
+  };
+
+  if (prior === undefined) return proposal("create", await plan({ value: absent }, plainConfig), plainConfig);
+
+  const before = { ...prior, value: unmarkDeep(prior.value) };
+  const sentConfig = withChangesIgnored(resource.ignoreChanges, schema.block, before.value, plainConfig);
+  const reply = await plan(before, sentConfig);
+  const value = reply.legacyTypes ? withPlannedChangesIgnored(resource.ignoreChanges, before.value, reply.value) : reply.value;
+  const writeOnly = reply.requiresReplace.length > 0 ? writeOnlyPaths(sentConfig, schema.block) : [];
+  const replacePaths = reply.requiresReplace.filter((path) => differsAt(path, before.value, value) || writeOnly.some((other) => samePath(other, path)));
+  if (options.forceReplace || replacePaths.length > 0) {
+    // A new object is planned from the whole configuration: ignore_changes is only about updates.
+    return proposal("replace", await plan({ value: absent, private: reply.private }, plainConfig), plainConfig, replacePaths);
+  }
+
+  const update = proposal("update", { ...reply, value }, sentConfig);
+  const isSame = identical(before.value, value) && sensitivity(prior.value) === sensitivity(update.planned.value);
+  return isSame ? { ...update, action: "no-op" } : update;
+}
+
+function differsAt(path: Path, prior: Value, planned: Value): boolean {
+  const [before, after] = [valueAt(prior, path), valueAt(planned, path)];
+  if (before === undefined || after === undefined) return (before ?? after ?? Values.dynamicNull).kind !== "null";
+  return !identical(before, after);
+}
+
+function sensitivity(value: Value): string {
+  return value.deepMarks & SENSITIVE ? markedPaths(value, SENSITIVE).map(formatPath).join("\n") : "";
+}

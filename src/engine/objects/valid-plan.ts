@@ -1,0 +1,61 @@
+import { isMapping, isSequence, Values } from "../../values/construct.ts";
+import { identical } from "../../values/equality.ts";
+import { formatPath, valueAt } from "../../values/path.ts";
+import type { AttributeSchema } from "../../values/schema.ts";
+import type { Path, PathStep, Value } from "../../values/value.ts";
+import { childValues } from "../../values/walk.ts";
+import { memberNamed, memberOf, type Members, type Nest } from "./members.ts";
+
+interface Versions {
+  readonly prior: Value;
+  readonly config: Value;
+  readonly planned: Value;
+}
+
+/** How a provider's plan breaks the rule that it follows the configuration, or else keeps the prior value. */
+export function faultsOfPlan(members: Members, versions: Versions, path: Path = []): string[] {
+  const { prior, config, planned } = versions;
+  if (config.kind === "unknown" && planned.kind === "unknown") return [];
+  if (config.kind === "null" && planned.kind === "null") return [];
+  if (!isMapping(planned) || config.kind === "null") return [fault(path, `planned as ${presence(planned)}, but configured as ${presence(config)}`)];
+  return [...planned.entries].flatMap(([name, value]) => {
+    const { attribute, nest } = memberNamed(members, name);
+    const inner = { prior: memberOf(prior, name), config: memberOf(config, name), planned: value };
+    if (attribute?.writeOnly) return value.kind === "null" ? [] : [fault([...path, name], "a write-only attribute has a value")];
+    if (identical(inner.planned, inner.config) || (attribute && mayDiffer(attribute, inner))) return [];
+    if (nest !== undefined && inner.config.kind !== "unknown") return faultsOfNest(nest, inner, [...path, name]);
+    return [fault([...path, name], inner.config.kind === "null" ? "planned a value for an attribute that is not computed" : "the planned value is not the configured one")];
+  });
+}
+
+function mayDiffer({ computed, optional }: AttributeSchema, { prior, config, planned }: Versions): boolean {
+  if (computed && (config.kind === "null" || !optional)) return true;
+  return prior.kind !== "null" && config.kind !== "null" && identical(planned, prior);
+}
+
+function faultsOfNest({ nesting, members }: Nest, versions: Versions, path: Path): string[] {
+  const { prior, config, planned } = versions;
+  if (nesting === "single" || nesting === "group") return faultsOfPlan(members, versions, path);
+  if (presence(planned) !== presence(config)) return [fault(path, `planned as ${presence(planned)}, but configured as ${presence(config)}`)];
+  // Elements of a set cannot be paired, and unknown ones may turn out equal.
+  if (nesting === "set") return [];
+  const [count, wanted] = [childValues(planned).length, childValues(config).length];
+  if (count !== wanted) return [fault(path, `planned ${count} elements, but ${wanted} are configured`)];
+  return stepsInto(planned).flatMap((step) => {
+    const at = (value: Value) => valueAt(value, [step]) ?? Values.dynamicNull;
+    return faultsOfPlan(members, { prior: at(prior), config: at(config), planned: at(planned) }, [...path, step]);
+  });
+}
+
+function stepsInto(value: Value): PathStep[] {
+  if (isSequence(value)) return value.items.map((_, index) => ({ key: Values.number(index) }));
+  return isMapping(value) ? [...value.entries.keys()].map((key) => ({ key: Values.string(key) })) : [];
+}
+
+function presence({ kind }: Value): string {
+  return kind === "null" ? "absent" : kind === "unknown" ? "unknown" : "present";
+}
+
+function fault(path: Path, problem: string): string {
+  return `${formatPath(path) || "the object"}: ${problem}`;
+}

@@ -1,0 +1,34 @@
+import type { ObjectAddress } from "../../addresses/resource.ts";
+import { isMapping } from "../../values/construct.ts";
+import type { Value } from "../../values/value.ts";
+import type { ObjectLabel, Operation } from "../events.ts";
+import type { Session } from "./session.ts";
+
+export function labelOf(object: Value | undefined): ObjectLabel | undefined {
+  if (object === undefined || !isMapping(object) || object.marks !== 0) return undefined;
+  for (const key of ["id", "name"]) {
+    const value = object.entries.get(key);
+    if (value?.kind === "string" && value.marks === 0) return { key, value: value.value };
+  }
+  return undefined;
+}
+
+/** Tells that an operation starts and how it ends. `work` gives the object that it leaves. */
+export async function observed(
+  session: Session,
+  object: ObjectAddress,
+  operation: Operation,
+  before: Value | undefined,
+  work: () => Promise<Value>,
+): Promise<Value> {
+  const started = performance.now();
+  session.emit({ type: "operation-started", object, operation, label: labelOf(before) });
+  try {
+    const after = await work();
+    session.emit({ type: "operation-completed", object, operation, label: labelOf(after), elapsedMs: performance.now() - started });
+    return after;
+  } catch (caught) {
+    session.emit({ type: "operation-failed", object, operation, elapsedMs: performance.now() - started });
+    throw caught;
+  }
+}

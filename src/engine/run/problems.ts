@@ -1,0 +1,45 @@
+import { type Diagnostic, DiagnosticError, diagnosticsOf, type Report } from "../../diagnostics/diagnostic.ts";
+import { compareStrings } from "../../values/key-order.ts";
+
+/** Gathers the errors of a run and passes its warnings on. A mistake that many instances or phases meet is told once. */
+export class Problems {
+  readonly #seen = new Set<string>();
+  readonly #errors: Diagnostic[] = [];
+
+  constructor(private readonly warn: Report) {}
+
+  readonly report: Report = (diagnostic) => {
+    const { severity, summary, detail, range, address } = diagnostic;
+    const key = [severity, summary, detail, range?.file.name, range?.start, severity === "error" ? address : ""].join("\0");
+    if (this.#seen.has(key)) return;
+    this.#seen.add(key);
+    if (severity === "error") this.#errors.push(diagnostic);
+    else this.warn(diagnostic);
+  };
+
+  /** Runs work that others do not depend on for going on: its errors are kept, and make the result false. */
+  async attempt(work: () => Promise<boolean | void>): Promise<boolean> {
+    try {
+      return (await work()) !== false;
+    } catch (caught) {
+      for (const diagnostic of diagnosticsOf(caught)) this.report(diagnostic);
+      return false;
+    }
+  }
+
+  get failed(): boolean {
+    return this.#errors.length > 0;
+  }
+
+  throwErrors(): void {
+    if (this.failed) throw new DiagnosticError(this.#errors.toSorted(byPlace));
+  }
+}
+
+function byPlace(a: Diagnostic, b: Diagnostic): number {
+  return compareStrings(a.range?.file.name ?? "", b.range?.file.name ?? "") || (a.range?.start ?? 0) - (b.range?.start ?? 0);
+}
+
+export function asWarning(diagnostic: Diagnostic): Diagnostic {
+  return { ...diagnostic, severity: "warning" };
+}

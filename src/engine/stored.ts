@@ -1,0 +1,52 @@
+import type { ResourceSchema, RemoteObject } from "../providers/provider.ts";
+import { formatObject } from "../addresses/resource.ts";
+import { fail } from "../diagnostics/diagnostic.ts";
+import type { StoredObject } from "../state/model.ts";
+import { ConversionError } from "../values/convert.ts";
+import { valueFromJson, valueToJson } from "../values/json-codec.ts";
+import { markedPaths, markPaths } from "../values/marks.ts";
+import { formatPath } from "../values/path.ts";
+import { impliedType, markSensitiveAttributes } from "../values/schema-values.ts";
+import { SENSITIVE, type Value } from "../values/value.ts";
+import { unknownsAsNull } from "../values/walk.ts";
+
+/** What a state says about an object besides its content. */
+export type Placement = Pick<StoredObject, "address" | "provider" | "tainted" | "dependencies" | "createBeforeDestroy">;
+
+/** An object's attributes with their sensitive marks. It must have been stored with this schema. */
+export function decodeStored(stored: StoredObject, { block }: ResourceSchema): Value {
+  try {
+    const value = valueFromJson(stored.attributes ?? null, impliedType(block));
+    return markSensitiveAttributes(markPaths(value, stored.sensitivePaths, SENSITIVE), block);
+  } catch (caught) {
+    if (!(caught instanceof ConversionError)) throw caught;
+    return fail(
+      "Stored object does not fit its schema",
+      `${formatObject(stored.address)}${formatPath(caught.path)}: ${caught.message}. Another version of its provider wrote it. ` +
+        'Run "terrane apply -refresh-only" to bring it up to date.',
+    );
+  }
+}
+
+export function decodeRemote(stored: StoredObject, schema: ResourceSchema): RemoteObject {
+  const identity = stored.identity && schema.identity && valueFromJson(stored.identity.json, impliedType(schema.identity.block));
+  return { value: decodeStored(stored, schema), private: stored.private, identity };
+}
+
+/** `object.value` carries its sensitive marks. */
+export function encodeStored(object: RemoteObject, schema: ResourceSchema, placement: Placement): StoredObject {
+  const { value, identity } = object;
+  const hasIdentity = schema.identity !== undefined && identity !== undefined && identity.kind !== "null" && !identity.hasUnknown;
+  return {
+    address: placement.address,
+    provider: placement.provider,
+    tainted: placement.tainted,
+    schemaVersion: schema.version,
+    attributes: valueToJson(unknownsAsNull(value), impliedType(schema.block)),
+    sensitivePaths: markedPaths(value, SENSITIVE),
+    private: object.private || undefined,
+    identity: hasIdentity ? { version: schema.identity.version, json: valueToJson(identity, impliedType(schema.identity.block)) } : undefined,
+    dependencies: placement.dependencies,
+    createBeforeDestroy: placement.createBeforeDestroy,
+  };
+}

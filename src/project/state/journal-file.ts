@@ -1,0 +1,72 @@
+import path from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { DiskFile } from "../../backends/local/disk.ts";
+import { encodeGroup, encodeHeader, type JournalEntry, type JournalHeader } from "../../state/journal-format.ts";
+import { companionFile, type Site } from "./site.ts";
+
+/** Writes a journal. Entries that arrive while one sync is under way share the next. The file is made on first use. */
+export class JournalFile implements Disposable {
+  readonly path: string;
+  readonly #site: Site;
+  readonly #header: JournalHeader;
+  #file: DiskFile | undefined;
+  /** The end of the last synced line. A line that failed is written over. */
+  #length = 0;
+  #waiting: JournalEntry[] = [];
+  #nextSync: Promise<void> | undefined;
+  #lastSync: Promise<unknown> = Promise.resolve();
+
+  constructor(site: Site, header: JournalHeader) {
+    this.path = companionFile(site, "journal");
+    this.#site = site;
+    this.#header = header;
+  }
+
+  /** Resolves once these entries, and all earlier ones, are on disk. */
+  append(entries: readonly JournalEntry[]): Promise<void> {
+    for (const entry of entries) this.#waiting.push(entry);
+    if (!this.#nextSync) {
+      this.#nextSync = this.#lastSync.then(() => nextTurn()).then(() => this.#syncWaiting());
+      this.#lastSync = this.#nextSync.catch(() => undefined);
+    }
+    return this.#nextSync;
+  }
+
+  async #syncWaiting(): Promise<void> {
+    const group = this.#waiting;
+    this.#waiting = [];
+    this.#nextSync = undefined;
+    try {
+      if (group.length > 0) await this.#write(group);
+    } catch (caught) {
+      // The refused intents will not be acted on. The rest has happened, and goes with the next group.
+      this.#waiting = [...group.filter(({ kind }) => kind !== "intent"), ...this.#waiting];
+      throw caught;
+    }
+  }
+
+  async #write(group: readonly JournalEntry[]): Promise<void> {
+    const { disk, seal } = this.#site;
+    const isFirst = this.#length === 0;
+    const line = await encodeGroup(group, seal);
+    const bytes = isFirst ? Buffer.concat([await encodeHeader(this.#header, seal), line]) : line;
+    this.#file ??= disk.open(this.path);
+    this.#file.write(bytes, this.#length);
+    await this.#file.sync();
+    if (isFirst) await disk.syncFolder(path.dirname(this.path));
+    this.#length += bytes.length;
+  }
+
+  /** For when the stored state holds all of it. */
+  async remove(): Promise<void> {
+    await this.#lastSync;
+    const isOurs = this.#file?.isInPlace();
+    this[Symbol.dispose]();
+    if (isOurs) this.#site.disk.remove(this.path);
+  }
+
+  [Symbol.dispose](): void {
+    this.#file?.[Symbol.dispose]();
+    this.#file = undefined;
+  }
+}

@@ -1,0 +1,144 @@
+import { formatProvider } from "../../addresses/provider.ts";
+import { formatInstance, formatModule } from "../../addresses/resource.ts";
+import type { Config } from "../../config/model.ts";
+import type { ChangeAction, Invocation, OutputChange, Plan, ResourceChange } from "../../engine/plan/model.ts";
+import type { Schemas } from "../../engine/schemas.ts";
+import { STATE_WRITER_VERSION } from "../../state/file.ts";
+import type { JsonInput } from "../../values/json.ts";
+import { compareStrings } from "../../values/key-order.ts";
+import { SENSITIVE, type Value } from "../../values/value.ts";
+import { formatAction } from "../summary.ts";
+import { checksJson } from "./checks.ts";
+import { configurationJson } from "./configuration.ts";
+import { instanceJson, moduleTreeJson } from "./modules.ts";
+import { outputJson } from "./outputs.ts";
+import { holdsNothing, stateJson } from "./state.ts";
+import { triggerEventName } from "./stream-subjects.ts";
+import { byName, pathJson, plainJson, sensitiveMask, unknownMask, unlessEmpty } from "./values.ts";
+
+/** What `show -json` prints for a plan. */
+export function planJson(plan: Plan, config: Config, schemas: Schemas): JsonInput {
+  const outputs = new Map(plan.outputs.map((output) => [output.name, output]));
+  const keptOutputs = new Map([...outputs].filter(([, { action }]) => action !== "delete"));
+  const relevant = plan.relevantAttributes.map(({ resource, path }) => ({
+    resource: formatInstance({ key: undefined, ...resource }),
+    attribute: pathJson(path),
+  }));
+  return {
+    format_version: "1.2",
+    terraform_version: STATE_WRITER_VERSION,
+    variables: variablesJson(plan, config),
+    planned_values: { outputs: byName(keptOutputs, plannedOutputJson), root_module: plannedResourcesJson(plan) },
+    resource_drift: unlessEmpty(plan.drift.map(resourceChangeJson)),
+    resource_changes: unlessEmpty(plan.changes.map(resourceChangeJson)),
+    output_changes: byName(outputs, outputChangeJson),
+    action_invocations: unlessEmpty(plan.invocations.map(invocationJson).sort((a, b) => compareStrings(a.address, b.address))),
+    prior_state: holdsNothing(plan.priorState) ? undefined : stateJson({ ...plan.priorState, checks: [] }, schemas),
+    configuration: configurationJson(config, schemas),
+    relevant_attributes: unlessEmpty(relevant),
+    checks: checksJson(plan.checks),
+    timestamp: plan.time,
+    applyable: plan.applyable,
+    complete: !plan.errored && plan.targets.length === 0 && plan.excludes.length === 0,
+    errored: plan.errored,
+  };
+}
+
+function variablesJson({ variables }: Plan, { module }: Config) {
+  const values = new Map(variables);
+  for (const { name, default: fallback, ephemeral } of module.variables.values()) {
+    if (fallback && !ephemeral && !values.has(name)) values.set(name, fallback);
+  }
+  return byName(values, (value, name) => ({ value: plainJson(value), deprecated: module.variables.get(name)?.deprecated }));
+}
+
+function isSensitive({ deepMarks }: Value): boolean {
+  return (deepMarks & SENSITIVE) !== 0;
+}
+
+function plannedOutputJson({ after }: OutputChange): JsonInput {
+  const sensitive = isSensitive(after);
+  return after.hasUnknown ? { sensitive } : outputJson({ value: after, sensitive });
+}
+
+function plannedResourcesJson({ changes }: Plan): JsonInput {
+  const kept = changes.filter(({ action, address }) => action !== "delete" && action !== "forget" && !address.deposed);
+  const resources = kept.map(({ address, provider, schema, after, afterIdentity }) => ({
+    module: address.module,
+    json: {
+      ...instanceJson(address, provider),
+      schema_version: schema.version,
+      values: knownJson(after),
+      sensitive_values: sensitiveMask(after),
+      identity_schema_version: knownJson(afterIdentity) && schema.identity?.version,
+      identity: knownJson(afterIdentity),
+    },
+  }));
+  return moduleTreeJson(resources);
+}
+
+/** Nothing for a value that is absent, null or wholly unknown. */
+function knownJson(value: Value | undefined) {
+  return (value && plainJson(value)) ?? undefined;
+}
+
+function actionsOf(action: ChangeAction): string[] {
+  return action.split("-then-");
+}
+
+function resourceChangeJson(change: ResourceChange): JsonInput {
+  const { address, previousAddress, before, after, importing } = change;
+  const { address: instance, ...names } = instanceJson(address, change.provider);
+  return {
+    address: instance,
+    previous_address: previousAddress && formatInstance(previousAddress),
+    module_address: formatModule(address.module) || undefined,
+    ...names,
+    deposed: address.deposed,
+    change: {
+      actions: actionsOf(change.action),
+      before: plainJson(before),
+      after: plainJson(after),
+      after_unknown: after.hasUnknown ? unknownMask(after) : {},
+      before_sensitive: sensitiveMask(before),
+      after_sensitive: sensitiveMask(after),
+      replace_paths: unlessEmpty(change.replacePaths.map(pathJson)),
+      importing: importing && ("id" in importing ? importing : { identity: plainJson(importing.identity) }),
+      generated_config: change.generatedConfig,
+      before_identity: knownJson(change.beforeIdentity),
+      after_identity: knownJson(change.afterIdentity),
+    },
+    action_reason: change.reason,
+  };
+}
+
+function outputChangeJson({ action, before, after }: OutputChange): JsonInput {
+  const sensitive = isSensitive(before) || isSensitive(after);
+  return {
+    actions: actionsOf(action),
+    before: plainJson(before),
+    after: after.kind === "unknown" ? undefined : plainJson(after),
+    after_unknown: after.hasUnknown && unknownMask(after),
+    before_sensitive: sensitive,
+    after_sensitive: sensitive,
+  };
+}
+
+function invocationJson({ address, provider, config, trigger }: Invocation) {
+  return {
+    address: formatAction(address),
+    type: address.type,
+    name: address.name,
+    config_values: knownJson(config),
+    config_sensitive: sensitiveMask(config),
+    config_unknown: config.hasUnknown ? unknownMask(config) : {},
+    provider_name: formatProvider(provider.provider),
+    lifecycle_action_trigger: trigger && {
+      triggering_resource_address: formatInstance(trigger.resource),
+      action_trigger_event: triggerEventName(trigger.event),
+      action_trigger_block_index: trigger.block,
+      actions_list_index: trigger.index,
+    },
+    invoke_action_trigger: trigger ? undefined : {},
+  };
+}

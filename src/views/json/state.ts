@@ -1,0 +1,47 @@
+import { compareObjects } from "../../addresses/resource.ts";
+import { type Schemas, schemaOfBlock } from "../../engine/schemas.ts";
+import { decodeStored } from "../../engine/stored.ts";
+import { STATE_WRITER_VERSION } from "../../state/file.ts";
+import type { State, StoredObject } from "../../state/model.ts";
+import type { JsonInput } from "../../values/json.ts";
+import { checksJson } from "./checks.ts";
+import { instanceJson, moduleTreeJson } from "./modules.ts";
+import { outputJson } from "./outputs.ts";
+import { byName, plainJson, sensitiveMask, unlessEmpty } from "./values.ts";
+
+const FORMAT_VERSION = "1.0";
+
+export function holdsNothing({ objects, outputs }: State): boolean {
+  return objects.size === 0 && outputs.size === 0;
+}
+
+/** What `show -json` prints for a state. */
+export function stateJson(state: State | undefined, schemas: Schemas): JsonInput {
+  if (state === undefined || holdsNothing(state)) return { format_version: FORMAT_VERSION };
+  const objects = [...state.objects.values()].sort((a, b) => compareObjects(a.address, b.address));
+  return {
+    format_version: FORMAT_VERSION,
+    terraform_version: STATE_WRITER_VERSION,
+    values: {
+      outputs: byName(state.outputs, outputJson),
+      root_module: moduleTreeJson(objects.map((stored) => ({ module: stored.address.module, json: objectJson(stored, schemas) }))),
+    },
+    checks: checksJson(state.checks),
+  };
+}
+
+function objectJson(stored: StoredObject, schemas: Schemas): JsonInput {
+  const { address, provider, identity } = stored;
+  const value = decodeStored(stored, schemaOfBlock(schemas, provider.provider, address.mode, address.type));
+  return {
+    ...instanceJson(address, provider),
+    schema_version: stored.schemaVersion,
+    values: plainJson(value),
+    sensitive_values: sensitiveMask(value),
+    depends_on: unlessEmpty(stored.dependencies),
+    tainted: stored.tainted || undefined,
+    deposed_key: address.deposed,
+    identity_schema_version: identity?.version,
+    identity: identity?.json,
+  };
+}

@@ -1,0 +1,82 @@
+import { formatInstance, formatObject } from "../addresses/resource.ts";
+import type { EngineEvent, Operation } from "../engine/events.ts";
+import { formatAction } from "./summary.ts";
+
+export type OperationEvent = Extract<EngineEvent, { operation: Operation }>;
+
+/** An operation that has been running for a while. */
+export type StillRunning = Omit<OperationEvent, "type"> & {
+  readonly type: "operation-running";
+  readonly elapsedMs: number;
+};
+
+export type ProgressEvent = Exclude<EngineEvent, { type: "diagnostic" }> | StillRunning;
+
+const REMINDER_MS = 10_000;
+
+/** Passes events on, and adds one every ten seconds for each operation that is still running. */
+export function withReminders(show: (event: ProgressEvent) => void): (event: ProgressEvent) => void {
+  const timers = new Map<string, NodeJS.Timeout>();
+  return (event) => {
+    show(event);
+    if (!("operation" in event)) return;
+    const key = `${event.operation} ${formatObject(event.object)}`;
+    clearInterval(timers.get(key));
+    timers.delete(key);
+    if (event.type !== "operation-started") return;
+    const started = Date.now();
+    const remind = () => {
+      const elapsedMs = Math.round((Date.now() - started) / REMINDER_MS) * REMINDER_MS;
+      show({ ...event, type: "operation-running", elapsedMs });
+    };
+    timers.set(key, setInterval(remind, REMINDER_MS).unref());
+  };
+}
+
+const WORDS: Record<Operation, { doing: string; noun: string }> = {
+  refresh: { doing: "Refreshing state", noun: "Refresh" },
+  read: { doing: "Reading", noun: "Read" },
+  import: { doing: "Importing", noun: "Import" },
+  create: { doing: "Creating", noun: "Creation" },
+  update: { doing: "Modifying", noun: "Modifications" },
+  delete: { doing: "Destroying", noun: "Destruction" },
+  forget: { doing: "Removing from the state", noun: "Removal" },
+  open: { doing: "Opening", noun: "Open" },
+  renew: { doing: "Renewing", noun: "Renew" },
+  close: { doing: "Closing", noun: "Close" },
+};
+
+/** One line, in the words that people know from the peers. */
+export function describeProgress(event: ProgressEvent): string {
+  if ("operation" in event) return `${formatObject(event.object)}: ${describeOperation(event)}`;
+  if ("provisioner" in event) {
+    const object = formatInstance(event.object);
+    if (event.type === "provision-output") return `${object} (${event.provisioner}): ${event.line}`;
+    const stage = { "provision-started": "...", "provision-completed": " complete", "provision-failed": " failed" };
+    return `${object}: Provisioning with '${event.provisioner}'${stage[event.type]}`;
+  }
+  const { address, trigger } = event.invocation;
+  const action = `${formatAction(address)} (triggered by ${trigger ? formatInstance(trigger.resource) : "CLI"})`;
+  if (event.type === "action-output") return `Action ${action}: ${event.line}`;
+  const stage = { "action-started": "started", "action-completed": "complete", "action-failed": "failed" };
+  return `Action ${stage[event.type]}: ${action}`;
+}
+
+function describeOperation(event: OperationEvent | StillRunning): string {
+  const { doing, noun } = WORDS[event.operation];
+  const label = event.label && `${event.label.key}=${event.label.value}`;
+  const tag = label ? ` [${label}]` : "";
+  if (event.type === "operation-started") return `${doing}...${tag}`;
+  const elapsed = formatDuration(event.elapsedMs);
+  if (event.type === "operation-running") {
+    return `Still ${doing.toLowerCase()}... [${label ? `${label}, ` : ""}${elapsed} elapsed]`;
+  }
+  if (event.type === "operation-failed") return `${noun} errored after ${elapsed}`;
+  return `${noun} complete after ${elapsed}${event.operation === "delete" ? "" : tag}`;
+}
+
+function formatDuration(ms: number): string {
+  const total = Math.round(ms / 1000);
+  const [hours, minutes, seconds] = [Math.floor(total / 3600), Math.floor(total / 60) % 60, total % 60];
+  return `${hours > 0 ? `${hours}h` : ""}${total >= 60 ? `${minutes}m` : ""}${seconds}s`;
+}

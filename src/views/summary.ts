@@ -1,0 +1,53 @@
+import { formatKey, formatModule, qualify } from "../addresses/resource.ts";
+import type { ActionAddress, ChangeAction, Plan, PlanMode, ResourceChange } from "../engine/plan/model.ts";
+import type { ChangeCounts } from "./view.ts";
+
+export function isReplacement(action: ChangeAction): boolean {
+  return action === "delete-then-create" || action === "create-then-delete";
+}
+
+/** Whether a plan lists it. Moves and imports are listed even when the object stays as it is. */
+export function isListed({ action, address, previousAddress, importing }: ResourceChange): boolean {
+  if (action === "delete" && address.mode !== "managed") return false;
+  return action !== "no-op" || previousAddress !== undefined || importing !== undefined;
+}
+
+export function countChanges({ changes, invocations }: Plan): ChangeCounts {
+  const listed = changes.filter(isListed);
+  const count = (wanted: ChangeAction) => listed.filter(({ action }) => action === wanted).length;
+  const replaced = listed.filter(({ action }) => isReplacement(action)).length;
+  return {
+    add: count("create") + replaced,
+    change: count("update"),
+    remove: count("delete") + replaced,
+    import: listed.filter(({ importing }) => importing).length,
+    forget: count("forget"),
+    invoke: invocations.length,
+  };
+}
+
+// Scripts match these two lines, so they are the peers' to the letter.
+
+export function planSummary(counts: ChangeCounts): string {
+  return `Plan: ${tally(counts, ["to import", "to add", "to change", "to destroy", "to forget", "to invoke"])}`;
+}
+
+export function applySummary(mode: PlanMode, counts: ChangeCounts): string {
+  if (mode === "destroy") {
+    return `Destroy complete! Resources: ${counts.remove} destroyed${counts.forget ? `, ${counts.forget} forgotten` : ""}.`;
+  }
+  return `Apply complete! Resources: ${tally(counts, ["imported", "added", "changed", "destroyed", "forgotten", "invoked"])}`;
+}
+
+function tally(counts: ChangeCounts, [imports, adds, changes, removals, forgets, invocations]: readonly string[]) {
+  const parts = [
+    counts.import > 0 && `${counts.import} ${imports}`,
+    `${counts.add} ${adds}, ${counts.change} ${changes}, ${counts.remove} ${removals}`,
+    counts.forget > 0 && `${counts.forget} ${forgets}`,
+  ];
+  return `${parts.filter(Boolean).join(", ")}.${counts.invoke > 0 ? ` Actions: ${counts.invoke} ${invocations}.` : ""}`;
+}
+
+export function formatAction({ module, type, name, key }: ActionAddress): string {
+  return qualify(formatModule(module), `action.${type}.${name}${formatKey(key)}`);
+}

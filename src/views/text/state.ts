@@ -1,0 +1,31 @@
+import { compareModules, compareObjects } from "../../addresses/resource.ts";
+import { type Schemas, schemaOfBlock } from "../../engine/schemas.ts";
+import type { State } from "../../state/model.ts";
+import { inKeyOrder } from "../../values/key-order.ts";
+import { compareValues } from "../diff/values.ts";
+import { findEchoes, hideStrings } from "../echoes.ts";
+import type { ViewOptions } from "../view.ts";
+import { renderDiff } from "./diff.ts";
+import { renderSighting, sightingOf } from "./resource.ts";
+import { printable } from "./style.ts";
+
+export function renderState(state: State, schemas: Schemas, { style, showSensitive }: ViewOptions): string {
+  if (state.objects.size === 0 && state.outputs.size === 0) return "The state holds no resources and no outputs.\n";
+  const objects = [...state.objects.values()].sort((a, b) => compareObjects(a.address, b.address));
+  const sightings = objects.map((stored) =>
+    sightingOf(stored, schemaOfBlock(schemas, stored.provider.provider, stored.address.mode, stored.address.type)),
+  );
+  const echoes = showSensitive ? undefined : findEchoes(sightings);
+  const blocks = objects.map((stored, index) => {
+    const previous = objects[index - 1];
+    const startsModule = previous && compareModules(previous.address.module, stored.address.module) !== 0;
+    return (startsModule ? "\n" : "") + renderSighting(stored, sightings[index]!, style, echoes);
+  });
+  const outputs = Array.from(inKeyOrder(state.outputs), ([name, { value, sensitive }]) => {
+    if (sensitive && echoes) return `${printable(name)} = (sensitive value)\n`;
+    const shown = echoes ? hideStrings(value, echoes) : value;
+    const diff = compareValues({ before: shown, after: shown }, value.type);
+    return `${printable(name)} = ${renderDiff(diff, { style, depth: 0, bare: true, showUnchanged: true })}\n`;
+  });
+  return blocks.join("\n") + (outputs.length > 0 ? `\n\nOutputs:\n\n${outputs.join("")}` : "");
+}
