@@ -85,15 +85,23 @@ class TreeLoader {
   load(): Promise<Config> {
     const module = this.#folder(".");
     const scope = this.#scope(module, ".", this.#options.given?.(module) ?? (() => undefined));
-    return this.#withChildren({ path: [], dir: ".", module, origin: undefined, caller: undefined, scope });
+    return this.#withChildren({
+      path: [],
+      dir: ".",
+      module,
+      origin: undefined,
+      isRemote: false,
+      caller: undefined,
+      scope,
+    });
   }
 
   async #withChildren(site: Site): Promise<Config> {
-    const { path, dir, module, origin } = site;
+    const { path, dir, module, origin, isRemote } = site;
     // Side by side, since a finder may be downloading.
     const loaded = await Promise.all([...module.calls.values()].map((call) => this.#child(site, call)));
     const children = new Map(loaded.filter((child) => child !== undefined).map((child) => [child.path.at(-1)!, child]));
-    return { path, dir, module, origin, children };
+    return { path, dir, module, origin, isRemote, children };
   }
 
   async #child(caller: Site, call: ModuleCall): Promise<Config | undefined> {
@@ -139,7 +147,8 @@ class TreeLoader {
       const input = call.inputs.get(name)?.value;
       return input && { value: evaluate(input, caller.scope), range: input.range };
     });
-    return { path: modulePath, dir, module, origin, caller, scope };
+    const isRemote = caller.isRemote || !isLocalSource(origin.source);
+    return { path: modulePath, dir, module, origin, isRemote, caller, scope };
   }
 
   async #installedDir(request: Parameters<ModuleFinder>[0]): Promise<string> {

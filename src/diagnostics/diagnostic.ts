@@ -15,6 +15,8 @@ export interface Diagnostic {
   /** The resource instance or other object that was being worked on. */
   readonly address?: string | undefined;
   readonly values?: readonly InvolvedValue[] | undefined;
+  /** For the use of a deprecated variable or output: whether its module is the user's own or was installed. */
+  readonly deprecation?: "local" | "remote" | undefined;
 }
 
 /** Receives diagnostics from work that goes on after finding one. */
