@@ -1,6 +1,15 @@
 import type { EngineEvent } from "../engine/events.ts";
 import type { Plan } from "../engine/plan/model.ts";
 
+/** Which state a run is about. */
+export interface Whereabouts {
+  /** Its type, such as "local" or "s3". */
+  readonly backend: string;
+  /** Where the backend keeps this state. Free of secrets. */
+  readonly location: string;
+  readonly workspace: string;
+}
+
 export type ProjectEvent =
   | EngineEvent
   /** A line for people about work that has no event of its own: installing, locking, recovering. */
@@ -13,4 +22,7 @@ export type ProjectEvent =
       readonly total: number | undefined;
       readonly done: boolean;
     }
-  | { readonly type: "planned"; readonly plan: Plan };
+  | ({ readonly type: "workspace" } & Whereabouts)
+  | { readonly type: "planned"; readonly plan: Plan }
+  /** A saved plan is about to be applied. People have seen it already. */
+  | { readonly type: "plan-loaded"; readonly plan: Plan };

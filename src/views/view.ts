@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
-import type { Plan, PlanMode } from "../engine/plan/model.ts";
+import type { PlanMode } from "../engine/plan/model.ts";
 import type { ProjectEvent } from "../project/events.ts";
 import type { State } from "../state/model.ts";
 import type { Style } from "./text/style.ts";
@@ -20,8 +20,6 @@ export interface ChangeCounts {
 /** The project's events, and the results that a command adds to them. */
 export type ViewEvent =
   | ProjectEvent
-  /** A saved plan is about to be applied. People have seen it already. */
-  | { readonly type: "plan-loaded"; readonly plan: Plan }
   | { readonly type: "applied"; readonly mode: PlanMode; readonly counts: ChangeCounts }
   | { readonly type: "outputs"; readonly state: State };
 
