@@ -29,7 +29,11 @@ const SCHEMAS: ReadonlyMap<string, BlockSchema> = new Map([
 export function provisionerSchema(type: string, range: Range): BlockSchema {
   return (
     SCHEMAS.get(type) ??
-    fail("Unknown provisioner", `The provisioners are local-exec, remote-exec and file.${didYouMean(type, SCHEMAS.keys())}`, range)
+    fail(
+      "Unknown provisioner",
+      `The provisioners are local-exec, remote-exec and file.${didYouMean(type, SCHEMAS.keys())}`,
+      range,
+    )
   );
 }
 

@@ -21,17 +21,18 @@ export interface Param<T> extends Omit<Parameter, "name"> {
 
 type Declared = Readonly<Record<string, Type | Param<unknown>>>;
 
-type Unwrapped<D> = D extends Param<infer T>
-  ? T
-  : D extends { kind: "string" }
-    ? string
-    : D extends { kind: "number" }
-      ? Num
-      : D extends { kind: "list" | "set" }
-        ? SequenceValue
-        : D extends { kind: "map" }
-          ? MappingValue
-          : KnownValue;
+type Unwrapped<D> =
+  D extends Param<infer T>
+    ? T
+    : D extends { kind: "string" }
+      ? string
+      : D extends { kind: "number" }
+        ? Num
+        : D extends { kind: "list" | "set" }
+          ? SequenceValue
+          : D extends { kind: "map" }
+            ? MappingValue
+            : KnownValue;
 
 type Arguments<P, V> = { readonly [K in keyof P]: Unwrapped<P[K]> } & {
   readonly [K in keyof V]: readonly Unwrapped<V[K]>[];
@@ -76,7 +77,8 @@ export function defineFunction<P extends Declared, V extends Declared = Record<n
     if (!(caught instanceof Refusal)) throw caught;
     const { parameter, position, problem } = caught;
     if (parameter === undefined) fail("Function call failed", `This call of ${call.name} ${problem}.`, call.range);
-    const index = parameter === variadic?.name ? params.length + position : params.findIndex((p) => p.name === parameter);
+    const index =
+      parameter === variadic?.name ? params.length + position : params.findIndex((p) => p.name === parameter);
     const range = (call.args[index] ?? call.args.at(-1) ?? call).range;
     const subject = parameter === variadic?.name ? `Argument ${index + 1}` : `The "${parameter}" argument`;
     fail("Invalid function argument", `${subject} of ${call.name} ${problem}.`, range);

@@ -10,7 +10,15 @@ import type { SequenceValue, Value } from "../../values/value.ts";
 import { defineFunction } from "./define.ts";
 import { integer, marked, raw, STRING_LIST, stringList, stringsOf } from "./params.ts";
 import { convertArgument, limitSize, refuse, refuseCall, refuseType } from "./refusal.ts";
-import { elementTypeOf, hasKnownLength, isOrderedType, isSequenceType, lengthRange, listOrTuple, ownMarks } from "./sequence.ts";
+import {
+  elementTypeOf,
+  hasKnownLength,
+  isOrderedType,
+  isSequenceType,
+  lengthRange,
+  listOrTuple,
+  ownMarks,
+} from "./sequence.ts";
 
 const ANY_LIST = Types.list(Types.dynamic);
 
@@ -215,7 +223,8 @@ export const sort = defineFunction({
   params: { list: raw(STRING_LIST, { allowUnknown: true }) },
   returns: STRING_LIST,
   run({ list }) {
-    if (list.hasUnknown || !isSequence(list)) return Values.unknown(STRING_LIST, { notNull: true, ...lengthRange(list) });
+    if (list.hasUnknown || !isSequence(list))
+      return Values.unknown(STRING_LIST, { notNull: true, ...lengthRange(list) });
     return stringList(stringsOf(list, "list").sort(compareStrings));
   },
 });

@@ -122,7 +122,8 @@ function checkMergeable(maps: readonly Value[]): boolean {
     if (isMapping(map) || map.type.kind === "map" || map.type.kind === "object") continue;
     const isEmpty = map.kind === "null" || map.kind === "unknown" || ("items" in map && map.items.length === 0);
     if (map.type.kind === "dynamic") allTyped = false;
-    else if (allTyped || !isEmpty) refuseType("maps", `${MAPPING} (to merge a list of them, put ... after it)`, map, position);
+    else if (allTyped || !isEmpty)
+      refuseType("maps", `${MAPPING} (to merge a list of them, put ... after it)`, map, position);
   }
   return allTyped;
 }

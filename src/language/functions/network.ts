@@ -12,7 +12,8 @@ export const cidrcontains = defineFunction({
   run({ network, inner }) {
     const outer = networkOf(network);
     const range = parseNetwork(inner);
-    const first = range ?? parseAddress(inner) ?? refuse("inner", "must be an IP address or a network in CIDR notation");
+    const first =
+      range ?? parseAddress(inner) ?? refuse("inner", "must be an IP address or a network in CIDR notation");
     const { bits, value: start } = unmapped(outer);
     if (unmapped(first).bits !== bits) refuse("inner", "must be of the same IP version as the network");
     const { value } = unmapped(first);

@@ -1,6 +1,15 @@
 import { isSequence, Values } from "../../values/construct.ts";
 import * as numbers from "../../values/number.ts";
-import { add, compareNumbers, fromBigInt, fromDouble, isInfinite, type Num, negate, toDouble } from "../../values/number.ts";
+import {
+  add,
+  compareNumbers,
+  fromBigInt,
+  fromDouble,
+  isInfinite,
+  type Num,
+  negate,
+  toDouble,
+} from "../../values/number.ts";
 import { Types } from "../../values/types.ts";
 import { defineFunction } from "./define.ts";
 import { naturalLog, power } from "./double-math.ts";

@@ -3,6 +3,7 @@
 import { DiagnosticError } from "../../diagnostics/diagnostic.ts";
 import { LIMITS } from "../../diagnostics/limits.ts";
 import { ConversionError, convert } from "../../values/convert.ts";
+import { LimitError } from "../../values/limit.ts";
 import { describeType } from "../../values/type-relations.ts";
 import type { Type } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
@@ -42,14 +43,19 @@ export function convertArgument(parameter: string, value: Value, type: Type, pos
   }
 }
 
+/** As `refuseCall`, for what the peers might compute: `try` and `can` do not hide it. */
+export function refuseOverLimit(problem: string): never {
+  throw new LimitError("Limit exceeded", `This call ${problem}.`);
+}
+
 /** Call it before building the string. */
 export function limitLength(length: number): void {
   if (length <= LIMITS.stringLength) return;
-  refuseCall(`would make a string of more than ${LIMITS.stringLength} characters, the limit. Make it smaller`);
+  refuseOverLimit(`would make a string of more than ${LIMITS.stringLength} characters, the limit. Make it smaller`);
 }
 
 /** Call it before building the collection. */
 export function limitSize(size: number): void {
   if (size <= LIMITS.collectionSize) return;
-  refuseCall(`would make a collection of more than ${LIMITS.collectionSize} elements, the limit. Make it smaller`);
+  refuseOverLimit(`would make a collection of more than ${LIMITS.collectionSize} elements, the limit. Make it smaller`);
 }

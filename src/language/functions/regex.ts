@@ -96,7 +96,8 @@ function replaceMatches(text: string, pattern: Pattern, replacement: string): st
 
 /** Empty if there is no such group, or it took no part in the match. */
 function groupByName({ names }: Pattern, match: Match, reference: string): string {
-  if (/^(0|[1-9]\d*)$/.test(reference)) return (Number(reference) <= names.length && match.group(Number(reference))) || "";
+  if (/^(0|[1-9]\d*)$/.test(reference))
+    return (Number(reference) <= names.length && match.group(Number(reference))) || "";
   const texts = names.map((name, index) => (name === reference ? match.group(index + 1) : null));
   return texts.find((text) => text !== null) ?? "";
 }

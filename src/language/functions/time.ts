@@ -89,5 +89,7 @@ export const timestamp = defineFunction({
   params: {},
   returns: Types.string,
   run: (_, { host, call }) =>
-    host.impure(call, () => Values.string(formatTimestamp({ nanoseconds: BigInt(Date.now()) * 1_000_000n, offset: 0 }))),
+    host.impure(call, () =>
+      Values.string(formatTimestamp({ nanoseconds: BigInt(Date.now()) * 1_000_000n, offset: 0 })),
+    ),
 });

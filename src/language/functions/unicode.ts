@@ -48,7 +48,8 @@ export function lowerCase(text: string): string {
 }
 
 /** Letters whose other case came after Unicode 15. */
-const CASELESS = /[\u019b\u0264\u1c89\u1c8a\ua7cb-\ua7cf\ua7d2-\ua7d5\ua7da-\ua7dc\u{10d50}-\u{10d85}\u{16ea0}-\u{16ed3}]/u;
+const CASELESS =
+  /[\u019b\u0264\u1c89\u1c8a\ua7cb-\ua7cf\ua7d2-\ua7d5\ua7da-\ua7dc\u{10d50}-\u{10d85}\u{16ea0}-\u{16ed3}]/u;
 
 function upperCodePoint(char: string): string {
   // Greek with iota below: the full mapping has two letters, and the simple one is 8 or 9 places on.

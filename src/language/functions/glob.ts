@@ -1,0 +1,123 @@
+// The patterns of `fileset`. Hidden files match like any others, and links are followed.
+import { readdirSync, type Stats, statSync } from "node:fs";
+import { isAbsolute, join, parse } from "node:path";
+import { limitSize, refuse, refuseOverLimit } from "./refusal.ts";
+
+/** An escaped character, a class, or any one character. */
+const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|./gsu;
+const CLASS_MEMBER = /\\?(.)(?:-\\?(.))?/gsu;
+const MOST_ALTERNATIVES = 10_000;
+
+/** Absolute paths, perhaps with repeats. A relative pattern starts at `dir`. */
+export function matchingFiles(pattern: string, dir: string): string[] {
+  const found: string[] = [];
+  for (const alternative of withoutBraces(pattern)) {
+    const root = isAbsolute(alternative) ? parse(alternative).root : "";
+    const segments = alternative.slice(root.length).split("/").map(parseSegment);
+    search(root || dir, segments, found, []);
+  }
+  return found;
+}
+
+function withoutBraces(pattern: string): string[] {
+  const finished: string[] = [];
+  const pending = [pattern];
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    const choices = expandFirstGroup(next);
+    if (choices) pending.push(...choices);
+    else finished.push(next);
+    if (finished.length + pending.length > MOST_ALTERNATIVES) {
+      refuseOverLimit(`has a pattern with more than ${MOST_ALTERNATIVES} alternatives, the limit. Use fewer braces`);
+    }
+  }
+  return finished;
+}
+
+function expandFirstGroup(pattern: string): string[] | undefined {
+  const cuts: number[] = [];
+  let depth = 0;
+  for (const { 0: token, index } of pattern.matchAll(TOKEN)) {
+    if (token === "{") depth++;
+    if (depth === 1 && "{,}".includes(token)) cuts.push(index);
+    if (token !== "}" || depth === 0 || --depth > 0) continue;
+    const [before, after] = [pattern.slice(0, cuts[0]), pattern.slice(index + 1)];
+    return cuts.slice(1).map((end, i) => before + pattern.slice(cuts[i]! + 1, end) + after);
+  }
+  return depth === 0 ? undefined : refuse("pattern", 'has a "{" that is never closed. Escape it with a backslash');
+}
+
+type Step = "*" | ((character: string) => boolean);
+type Segment = { kind: "name"; name: string } | { kind: "wildcard"; steps: Step[] } | { kind: "any depth" };
+
+function parseSegment(text: string): Segment {
+  if (text === "**") return { kind: "any depth" };
+  if (!/[*?[\\]/.test(text)) return { kind: "name", name: text };
+  return { kind: "wildcard", steps: (text.match(TOKEN) ?? []).map(parseStep) };
+}
+
+function parseStep(token: string): Step {
+  if (token === "*") return token;
+  if (token === "?") return () => true;
+  if (/^(?:\\|\[|\[[!^]?\])$/.test(token)) {
+    refuse(
+      "pattern",
+      'has an unfinished "[" class or escape. Put a backslash before a character that is meant literally',
+    );
+  }
+  if (!token.startsWith("[")) return (character) => character === token.replace(/^\\/, "");
+  const negated = /^.[!^]/.test(token);
+  const members = [...token.slice(negated ? 2 : 1, -1).matchAll(CLASS_MEMBER)];
+  const code = (character: string) => character.codePointAt(0)!;
+  return (character) =>
+    negated !==
+    members.some(([, low = "", high = low]) => code(low) <= code(character) && code(character) <= code(high));
+}
+
+/** Only ever goes back to the latest star, so no pattern takes more than quadratic time. */
+function matches(steps: readonly Step[], name: string): boolean {
+  const characters = [...name];
+  let [step, at, star, starAt] = [0, 0, -1, 0];
+  while (at < characters.length) {
+    const wanted = steps[step];
+    if (wanted === "*") [star, starAt] = [step++, at];
+    else if (wanted?.(characters[at]!)) [step, at] = [step + 1, at + 1];
+    else if (star >= 0) [step, at] = [star + 1, ++starAt];
+    else return false;
+  }
+  return steps.slice(step).every((rest) => rest === "*");
+}
+
+/** `entered` holds the folders that `**` is inside, so that a link to one of them is not followed for ever. */
+function search(path: string, segments: readonly Segment[], found: string[], entered: readonly Stats[]): void {
+  const [segment, ...rest] = segments;
+  if (!segment) {
+    if (statOf(path)?.isFile()) limitSize(found.push(path));
+  } else if (segment.kind === "name") {
+    search(join(path, segment.name), rest, found, entered);
+  } else if (segment.kind === "wildcard") {
+    for (const name of namesIn(path)) if (matches(segment.steps, name)) search(join(path, name), rest, found, entered);
+  } else {
+    const stats = statOf(path);
+    if (stats?.isFile() && rest.length === 0 && entered.length > 0) limitSize(found.push(path));
+    if (!stats?.isDirectory() || entered.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino)) return;
+    search(path, rest, found, []);
+    for (const name of namesIn(path)) search(join(path, name), segments, found, [...entered, stats]);
+  }
+}
+
+// What cannot be read does not match, as with a shell.
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
