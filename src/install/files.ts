@@ -1,0 +1,69 @@
+// Changes to the disk that happen whole or not at all.
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { fail } from "../diagnostics/diagnostic.ts";
+import { decodeText, readSourceBytes } from "../syntax/text.ts";
+
+export function readTextIfPresent(file: string): string | undefined {
+  return fs.existsSync(file) ? decodeText(readSourceBytes(file, file), file) : undefined;
+}
+
+/** Leaves a file that holds the text already untouched. A link to the file stays a link. */
+export function replaceFile(file: string, text: string, mode = 0o644): void {
+  const target = fs.existsSync(file) ? fs.realpathSync(file) : file;
+  const draft = draftOf(target);
+  try {
+    if (fs.existsSync(target) && fs.readFileSync(target, "utf8") === text) return;
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    fs.writeFileSync(draft, text, { mode });
+    fs.renameSync(draft, target);
+  } catch (caught) {
+    if (fs.existsSync(draft)) fs.rmSync(draft);
+    failOnDisk(caught);
+  }
+}
+
+/** A path beside `target`, to be filled and then put in its place. Whatever is left there is removed. */
+export class Draft implements Disposable {
+  readonly path: string;
+
+  constructor(private readonly target: string) {
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    this.path = draftOf(target);
+  }
+
+  /** Takes the place of whatever is there. */
+  replace(): void {
+    using old = new Draft(this.target);
+    if (fs.lstatSync(this.target, { throwIfNoEntry: false })) fs.renameSync(this.target, old.path);
+    fs.renameSync(this.path, this.target);
+  }
+
+  /** For a folder that others may be using or filling: the first to arrive stays. */
+  offer(): void {
+    try {
+      fs.renameSync(this.path, this.target);
+    } catch (caught) {
+      if (!fs.existsSync(this.target)) throw caught;
+    }
+  }
+
+  [Symbol.dispose](): void {
+    fs.rmSync(this.path, { recursive: true, force: true });
+  }
+}
+
+function draftOf(target: string): string {
+  return path.join(path.dirname(target), `.terrane-${randomUUID()}`);
+}
+
+export function isFolder(dir: string): boolean {
+  return fs.existsSync(dir) && fs.statSync(dir).isDirectory();
+}
+
+/** Turns the system's refusal into a diagnostic. Anything else is thrown on. */
+export function failOnDisk(caught: unknown): never {
+  if (!(caught instanceof Error && "syscall" in caught)) throw caught;
+  return fail("Cannot use a file", `${caught.message}. Check the permissions there, and the free space.`);
+}

@@ -1,0 +1,57 @@
+// A package's "h1:" checksum is the SHA-256 of a sorted list of its files' SHA-256s, as for Go modules. Its "zh:"
+// checksum is the SHA-256 of its zip file.
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { compareStrings } from "../../values/key-order.ts";
+import { replaceFile } from "../files.ts";
+
+const READ_BYTES = 1024 * 1024;
+/** A second write within one tick of the file system's clock leaves the change time as it was. */
+const TICK_MS = { fine: 20, wholeSeconds: 2000 };
+
+/** With `cacheDir`, a file that has not changed since an earlier call is not read again. */
+export async function folderChecksum(dir: string, cacheDir?: string): Promise<string> {
+  const root = fs.realpathSync(dir);
+  const summary = createHash("sha256");
+  for (const name of filesIn(root, "").sort(compareStrings)) {
+    const file = path.join(root, name);
+    summary.update(`${await (cacheDir ? cachedDigest(file, cacheDir) : fileDigest(file))}  ${name}\n`);
+  }
+  return `h1:${summary.digest("base64")}`;
+}
+
+export async function fileDigest(file: string, algorithm = "sha256"): Promise<string> {
+  const hash = createHash(algorithm);
+  for await (const chunk of fs.createReadStream(file, { highWaterMark: READ_BYTES })) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+function filesIn(root: string, prefix: string): string[] {
+  return fs
+    .readdirSync(path.join(root, prefix), { withFileTypes: true })
+    .flatMap((entry) => (entry.isDirectory() ? filesIn(root, `${prefix}${entry.name}/`) : prefix + entry.name));
+}
+
+/** An entry holds the digest and a seal over it and the file's identity, so a stale or damaged one is a miss. */
+async function cachedDigest(file: string, cacheDir: string): Promise<string> {
+  const { size, ino, ctimeNs, ctimeMs } = fs.statSync(file, { bigint: true });
+  const entryOf = (digest: string) => `${digest} ${sha256(`${file} ${size} ${ino} ${ctimeNs} ${digest}`)}`;
+  const entryFile = path.join(cacheDir, "checksums", sha256(file));
+  const entry = await fs.promises.readFile(entryFile, "utf8").catch(() => "");
+  const known = entry.split(" ", 1)[0]!;
+  if (entry === entryOf(known)) return known;
+
+  const isSettled = Date.now() - Number(ctimeMs) > (ctimeNs % 1_000_000_000n ? TICK_MS.fine : TICK_MS.wholeSeconds);
+  const digest = await fileDigest(file);
+  try {
+    if (isSettled) replaceFile(entryFile, entryOf(digest), 0o600);
+  } catch {
+    // Without the entry, the next run is only slower.
+  }
+  return digest;
+}
+
+function sha256(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}

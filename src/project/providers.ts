@@ -1,0 +1,114 @@
+import { isDefaultHost, type ProviderAddress, providerId, TERRAFORM_REGISTRY } from "../addresses/provider.ts";
+import { formatVersion } from "../addresses/version.ts";
+import type { Config } from "../config/model.ts";
+import { fail } from "../diagnostics/diagnostic.ts";
+import { LOCK_FILE } from "../install/lock-file.ts";
+import { checkLockedVersion, installedPlugin, type Need } from "../install/providers/installed.ts";
+import { executableIn } from "../install/providers/layout.ts";
+import { cacheDir } from "../install/settings/locations.ts";
+import { loadSettings } from "../install/settings/settings.ts";
+import { settleAll } from "../install/side-by-side.ts";
+import type { CacheLocation } from "../providers/plugin/schema-cache.ts";
+import type { ProviderFactory } from "../providers/provider.ts";
+import type { State } from "../state/model.ts";
+import { providerNeeds, readSupplies, type Supply } from "./install/needs.ts";
+import { dataDir, type Project, reporter } from "./project.ts";
+
+export interface ProviderSelection {
+  /** Empty for a provider from dev_overrides or TF_REATTACH_PROVIDERS, whose `hashes` are "unmanaged". */
+  readonly version: string;
+  /** Those of the lock file, sorted. */
+  readonly hashes: readonly string[] | "embedded" | "unmanaged";
+}
+
+/** All by provider id. Disposing of it ends every plugin. */
+export interface OpenProviders extends AsyncDisposable {
+  readonly factories: ReadonlyMap<string, ProviderFactory>;
+  /** How states and plans name each provider. */
+  readonly addresses: ReadonlyMap<string, ProviderAddress>;
+  /** Plain data in key order, without the built-in provider. */
+  readonly selections: Readonly<Record<string, ProviderSelection>>;
+}
+
+/** The providers that the configuration and the state need. Nothing is launched until a factory is used. */
+export async function openProviders(
+  project: Project,
+  config: Config | undefined,
+  state?: State,
+): Promise<OpenProviders> {
+  const needs = [...providerNeeds(config ? [config] : [], state)].sort(([a], [b]) => (a < b ? -1 : 1));
+  const { supplyOf } = await readSupplies(project, loadSettings(project, reporter(project)));
+  const opened = await settleAll(needs, async ([id, need]) => ({ id, ...(await open(project, need, supplyOf(need))) }));
+  const hostOf = stateHosts(state);
+  return {
+    factories: new Map(opened.map(({ id, factory }) => [id, factory])),
+    addresses: new Map(needs.map(([id, { address }]) => [id, { ...address, host: address.host ?? hostOf(id) }])),
+    selections: Object.fromEntries(opened.flatMap(({ id, selection }) => (selection ? [[id, selection]] : []))),
+    async [Symbol.asyncDispose]() {
+      await Promise.all(opened.map(({ factory }) => factory.close()));
+    },
+  };
+}
+
+/** A short name keeps the host that the state has for it, or for its other providers. */
+function stateHosts(state: State | undefined): (id: string) => string {
+  const hosts = new Map<string, string | undefined>();
+  for (const { provider } of state?.objects.values() ?? []) {
+    if (isDefaultHost(provider.provider.host)) hosts.set(providerId(provider.provider), provider.provider.host);
+  }
+  const [usual = TERRAFORM_REGISTRY] = hosts.values();
+  return (id) => hosts.get(id) ?? usual;
+}
+
+const UNMANAGED: ProviderSelection = { version: "", hashes: "unmanaged" };
+
+async function open(
+  project: Project,
+  need: Need,
+  supply: Supply,
+): Promise<{ factory: ProviderFactory; selection?: ProviderSelection }> {
+  const name = providerId(need.address);
+  switch (supply.kind) {
+    case "built-in": {
+      const { builtInProvider } = await import("../providers/embedded/built-in.ts");
+      return {
+        factory: builtInProvider({ readRemoteState: () => fail("Not available", "Other states cannot be read yet.") }),
+      };
+    }
+    case "embedded": {
+      const { version, load } = supply.provider;
+      return { factory: await load(project), selection: { version, hashes: "embedded" } };
+    }
+    case "attached": {
+      const { attachedFactory } = await import("../providers/plugin/factory.ts");
+      return { factory: attachedFactory(name, supply.endpoint), selection: UNMANAGED };
+    }
+    case "override": {
+      const executable =
+        executableIn(supply.dir, need.address.type) ??
+        fail(
+          "Provider not built",
+          `dev_overrides names ${supply.dir}, which holds no terraform-provider-${need.address.type}. Build it there.`,
+        );
+      return { factory: await plugin(project, name, executable), selection: UNMANAGED };
+    }
+    case "plugin": {
+      const entry = supply.entry ?? failUnlocked(need);
+      checkLockedVersion(need, entry);
+      const dir = cacheDir(project.env);
+      const { executable, checksum } = await installedPlugin(entry, dataDir(project), dir);
+      const selection = { version: formatVersion(entry.version), hashes: entry.hashes.toSorted() };
+      return { factory: await plugin(project, name, executable, { dir, key: checksum }), selection };
+    }
+  }
+}
+
+async function plugin({ dir, env }: Project, name: string, executable: string, cache?: CacheLocation) {
+  return (await import("../providers/plugin/factory.ts")).pluginFactory({ name, executable, dir, env, cache });
+}
+
+function failUnlocked({ address, range }: Need): never {
+  const user = range ? "The configuration" : "The state";
+  const detail = `${user} needs ${providerId(address)}, which is not in ${LOCK_FILE} yet. Run "terrane init".`;
+  return fail("Provider not installed", detail, range);
+}
