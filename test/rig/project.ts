@@ -1,0 +1,51 @@
+// A temporary project, and the ways to act on it: the built command, the peers, and the library.
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { inject } from "vitest";
+import { Folder } from "./folder.mjs";
+import { plainEnv } from "./job.mjs";
+import { Tool } from "./tool.ts";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+let built;
+
+/** The command line that starts Terrane. It is built from the source on first use, so it is never stale. */
+export function terraneCommand() {
+  if (built === undefined) {
+    const outdir = path.join(inject("builds"), randomUUID());
+    execFileSync(process.execPath, [path.join(ROOT, "scripts/build.mjs"), outdir], { env: plainEnv() });
+    built = [process.execPath, path.join(outdir, "cli.js")];
+  }
+  return built;
+}
+
+class TestProject extends Folder {
+  /** What the library has emitted. */
+  events = [];
+
+  constructor(files, env) {
+    super(files);
+    // Interop tests get the real providers from a mirror; the others have only the embedded ones.
+    const mirror = inject("mirror");
+    this.env = { ...plainEnv(), HOME: new Folder().dir, TF_CLI_CONFIG_FILE: mirror, TF_INPUT: "0", ...env };
+    this.tofu = new Tool("tofu", ["tofu"], this.dir, this.env);
+    this.terraform = new Tool("terraform", ["terraform"], this.dir, this.env);
+  }
+
+  get terrane() {
+    return new Tool("terrane", terraneCommand(), this.dir, this.env);
+  }
+
+  /** The first argument of the functions in src/project/. */
+  library(overrides) {
+    const { dir, env, events } = this;
+    const { signal } = new AbortController();
+    return { dir, startDir: dir, env, signal, emit: (event) => events.push(event), ask: undefined, ...overrides };
+  }
+}
+
+/** A new folder that holds `files`, with a home folder of its own. `env` adds to the variables of all that runs in it. */
+export const project = (files = {}, env = {}) => new TestProject(files, env);
