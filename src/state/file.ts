@@ -26,9 +26,6 @@ export function parseState(text: string, name: string): State {
       read,
     );
   const file = refusing(() => Fields.parse(text));
-  if (file.members.has("encrypted_data")) {
-    fail("Encrypted state", `${name} is encrypted. Configure its key in an "encryption" block, or in TF_ENCRYPTION.`);
-  }
   const version = refusing(() => file.count("version"));
   if (version > FORMAT) {
     fail(

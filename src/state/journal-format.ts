@@ -81,7 +81,8 @@ function addressText(object: ObjectAddress): string {
 export async function decodeJournal(bytes: Buffer, name: string, seal: Seal): Promise<JournalContents> {
   const payloads = [...payloadsOf(bytes)];
   const texts: string[] = [];
-  for (const payload of payloads) if (payload) texts.push(Buffer.from(await seal.open(payload, name)).toString());
+  for (const payload of payloads)
+    if (payload) texts.push(Buffer.from((await seal.open(payload, name)).bytes).toString());
   const damaged = payloads.slice(0, texts.length).includes(undefined);
   const [first, ...groups] = texts;
   const refusing = <T>(read: () => T) =>
@@ -120,8 +121,8 @@ function readHeader(fields: Fields, name: string): JournalHeader {
   if (fields.json("format") !== FORMAT || fields.json("version") !== VERSION) {
     fail(
       "Journal of another format",
-      `${name} holds changes that may be missing from the state, and is encrypted or comes from a newer release of ` +
-        "Terrane. Nothing was changed. Run the command with that key or that release.",
+      `${name} holds changes that may be missing from the state, and comes from a newer release of Terrane. ` +
+        "Nothing was changed. Run the command with that release.",
     );
   }
   return { base: fields.string("base"), lineage: fields.string("lineage"), writer: fields.string("writer") };

@@ -61,3 +61,7 @@ export function countInstances(state: State): number {
   for (const { address } of state.objects.values()) if (address.deposed === undefined) count++;
   return count;
 }
+
+export function holdsNothing({ objects, outputs }: State): boolean {
+  return objects.size === 0 && outputs.size === 0;
+}

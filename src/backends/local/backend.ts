@@ -25,7 +25,8 @@ export const localBackendType: BackendType = {
     const workspaceDir = setting("workspace_dir", `${STATE_FILE}.d`);
     return {
       hasWorkspaces: true,
-      workspaces: async () => disk.list(workspaceDir).filter((name) => disk.stat(path.join(workspaceDir, name))?.isFolder),
+      workspaces: async () =>
+        disk.list(workspaceDir).filter((name) => disk.stat(path.join(workspaceDir, name))?.isFolder),
       slot(workspace) {
         const file = workspace === DEFAULT_WORKSPACE ? defaultFile : path.join(workspaceDir, workspace, STATE_FILE);
         return new FileSlot({ disk, dir, file, backup: `${file}.backup` });

@@ -103,7 +103,8 @@ export const REAL_DISK: Disk = {
   remove: (name) => explained("remove", name, () => fs.rmSync(name, { recursive: true, force: true })),
   async syncFolder(folder) {
     // Windows and some network file systems cannot sync a folder, and need not.
-    const descriptor = process.platform === "win32" ? undefined : explained("open", folder, () => fs.openSync(folder, "r"));
+    const descriptor =
+      process.platform === "win32" ? undefined : explained("open", folder, () => fs.openSync(folder, "r"));
     if (descriptor === undefined) return;
     await promisify(fs.fsync)(descriptor)
       .catch((caught) => ["EINVAL", "ENOTSUP"].includes(caught.code) || refuse("sync", folder, caught))

@@ -20,6 +20,7 @@ export async function saveErroredState({ project, disk, seal }: Site, state: Sta
 export async function dropErroredState({ project, disk, seal }: Site, stored: State): Promise<void> {
   const file = path.join(project.dir, ERRORED_STATE);
   const bytes = disk.read(file);
-  const errored = bytes && (await unsealState(bytes, ERRORED_STATE, seal).catch((caught) => void diagnosticsOf(caught)));
+  const errored =
+    bytes && (await unsealState(bytes, ERRORED_STATE, seal).catch((caught) => void diagnosticsOf(caught)));
   if (errored?.lineage === stored.lineage && sameContent(errored, stored)) disk.remove(file);
 }

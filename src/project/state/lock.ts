@@ -48,7 +48,11 @@ export async function lockSlot(
 function hold(project: Project, slot: Slot, lock: Lock): AsyncDisposable {
   let beating: Promise<unknown> | undefined;
   // A missed beat only makes others less sure of us. A lost lock shows at the next write.
-  const beat = () => (beating ??= lock.heartbeat?.().catch(diagnosticsOf).finally(() => (beating = undefined)));
+  const beat = () =>
+    (beating ??= lock
+      .heartbeat?.()
+      .catch(diagnosticsOf)
+      .finally(() => (beating = undefined)));
   const timer = setInterval(beat, HEARTBEAT_MS).unref();
   return {
     async [Symbol.asyncDispose]() {

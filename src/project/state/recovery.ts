@@ -9,7 +9,7 @@ import { reporter } from "../project.ts";
 import { dropErroredState } from "./errored-state.ts";
 import { rememberInFlight } from "./in-flight.ts";
 import { livenessOf } from "./process-identity.ts";
-import { companionFile, shownPath, type Site, timeStamp } from "./site.ts";
+import { companionFile, counted, shownPath, type Site, timeStamp } from "./site.ts";
 import type { StoredState } from "./stored-state.ts";
 
 const MOST_LISTED = 20;
@@ -53,7 +53,7 @@ export async function recover(site: Site, stored: StoredState, found: FoundJourn
   const count = found.changes.length;
   if (count > 0) {
     await stored.save(found.state);
-    const text = `Recovered ${count} change${count === 1 ? "" : "s"} from the journal of a run that did not finish.`;
+    const text = `Recovered ${counted(count, "change")} from the journal of a run that did not finish.`;
     site.project.emit({ type: "notice", text });
   }
   await dropErroredState(site, stored.state);

@@ -34,3 +34,7 @@ export function digestOf(bytes: Uint8Array): string {
 export function timeStamp(): string {
   return new Date().toISOString().replace(/[-:.]/g, "");
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

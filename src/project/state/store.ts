@@ -66,6 +66,12 @@ export class Store implements AsyncDisposable {
     }
   }
 
+  /** The state as a command that only reads sees it. */
+  static async peek(site: Site): Promise<State> {
+    await using store = await Store.open(site, { readOnly: true });
+    return store.state;
+  }
+
   get state(): State {
     return this.#startFrom ?? this.#journal?.state ?? this.#stored.state;
   }
@@ -122,6 +128,10 @@ export class Store implements AsyncDisposable {
     const isStored = this.#stored.exists && state.lineage === current.lineage && state.serial <= current.serial;
     if (!isStored || !this.#stored.holds(state)) await this.#stored.save(state);
     this.#startFrom = undefined;
+  }
+
+  async empty(): Promise<void> {
+    await this.#stored.empty();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

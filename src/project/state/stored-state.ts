@@ -3,7 +3,7 @@ import { type Contents, type Token, WriteConflict } from "../../backends/backend
 import { diagnosticsOf, fail, warning } from "../../diagnostics/diagnostic.ts";
 import { sameContent } from "../../state/compare.ts";
 import { countInstances, EMPTY_STATE, type State } from "../../state/model.ts";
-import { sealState, unsealState } from "../../state/seal.ts";
+import { parseStateBytes, sealState } from "../../state/seal.ts";
 import { reporter } from "../project.ts";
 import { thisUser } from "./process-identity.ts";
 import { digestOf, type Site } from "./site.ts";
@@ -19,32 +19,38 @@ export class StoredState {
   /** The digests of writes that failed, and may have landed even so. */
   readonly #unconfirmed = new Set<string>();
   #lastSerial: number;
+  /** Read with a fallback key, or in the clear where it should be encrypted. */
+  #isOutdated: boolean;
 
-  private constructor(site: Site, { bytes, token }: Contents, state: State | undefined) {
+  private constructor(site: Site, { bytes, token }: Contents, state?: State, isOutdated = false) {
     this.state = state ?? EMPTY_STATE;
     this.exists = state !== undefined;
     this.digest = digestOf(bytes);
     this.#site = site;
     this.#token = token;
     this.#lastSerial = this.state.serial;
+    this.#isOutdated = isOutdated;
   }
 
   /** With `tolerateDamage`, a state that cannot be read counts as none: for a command that is there to replace it. */
   static async read(site: Site, tolerateDamage = false): Promise<StoredState> {
     const { slot, seal, project } = site;
     const contents = await slot.read();
-    if (contents.bytes.length === 0) return new StoredState(site, contents, undefined);
-    const state = await unsealState(contents.bytes, slot.location, seal).catch((caught) => {
+    if (contents.bytes.length === 0) return new StoredState(site, contents);
+    try {
+      const { bytes, isOutdated } = await seal.open(contents.bytes, slot.location);
+      return new StoredState(site, contents, parseStateBytes(bytes, slot.location), isOutdated);
+    } catch (caught) {
       if (!tolerateDamage) throw caught;
       const { summary } = diagnosticsOf(caught)[0]!;
       reporter(project)(warning(summary, `${slot.location} cannot be read, so it counts as empty here.`));
-      return undefined;
-    });
-    return new StoredState(site, contents, state);
+      return new StoredState(site, contents);
+    }
   }
 
+  /** Whether there is no need to write this state. */
   holds(state: State): boolean {
-    return this.#unconfirmed.size === 0 && sameContent(this.state, state);
+    return this.#unconfirmed.size === 0 && !this.#isOutdated && sameContent(this.state, state);
   }
 
   /** The state as `save` would write it now. */
@@ -63,7 +69,17 @@ export class StoredState {
     this.#unconfirmed.add(digest);
     this.#token = await this.#write(state, bytes, digest).catch((caught) => this.#explain(caught));
     this.#unconfirmed.clear();
+    this.#isOutdated = false;
     Object.assign(this, { state, digest, exists: true });
+  }
+
+  /** Leaves no bytes, as the peers leave a local state that has been migrated. */
+  async empty(): Promise<void> {
+    const bytes = new Uint8Array();
+    this.#token = await this.#write(this.stamped(EMPTY_STATE), bytes, digestOf(bytes)).catch((caught) =>
+      this.#explain(caught),
+    );
+    Object.assign(this, { state: EMPTY_STATE, digest: digestOf(bytes), exists: false });
   }
 
   async #write(state: State, bytes: Uint8Array, digest: string): Promise<Token> {

@@ -2,7 +2,7 @@ import type { History, StoredVersion } from "../../backends/backend.ts";
 import { type Diagnostic, diagnosticsOf, fail, warning } from "../../diagnostics/diagnostic.ts";
 import { countInstances, EMPTY_STATE, type State } from "../../state/model.ts";
 import { unsealState } from "../../state/seal.ts";
-import type { Site } from "./site.ts";
+import { counted, type Site } from "./site.ts";
 
 const READS_AT_ONCE = 8;
 
@@ -56,7 +56,7 @@ export async function missingStateWarning(site: Site, state: State): Promise<Dia
   return warning(
     "The state is missing",
     `${site.slot.location} was missing or empty, so everything would be created again. Its history has a version ` +
-      `from ${last.time.toISOString()} with ${last.resources} resource${last.resources === 1 ? "" : "s"}. If those ` +
+      `from ${last.time.toISOString()} with ${counted(last.resources, "resource")}. If those ` +
       `still exist, bring it back with:\n  terrane state restore ${last.version}`,
   );
 }

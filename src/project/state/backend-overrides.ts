@@ -1,0 +1,57 @@
+// `-backend-config`, and the questions for what is still missing.
+import { DiagnosticError, fail, hasErrors } from "../../diagnostics/diagnostic.ts";
+import type { Range } from "../../diagnostics/source.ts";
+import { emptyBody } from "../../syntax/body.ts";
+import { parseExpression, parseFile } from "../../syntax/parse.ts";
+import { readSource } from "../../syntax/text.ts";
+import type { Body, Expression } from "../../syntax/tree.ts";
+import { Values } from "../../values/construct.ts";
+import type { BlockSchema } from "../../values/schema.ts";
+import { isPrimitiveType } from "../../values/type-relations.ts";
+import type { MappingValue } from "../../values/value.ts";
+import path from "node:path";
+import { overridden } from "../../config/blocks/content.ts";
+import type { Project } from "../project.ts";
+
+/** Each item is NAME=VALUE or a file's path, and wins over those before it. */
+export function withOverrides(project: Project, body: Body, schema: BlockSchema, items: readonly string[]): Body {
+  const bodies = items
+    .filter((item) => item !== "")
+    .map((item) => {
+      const [, name, text] = /^([^=]*)=(.*)$/s.exec(item) ?? [];
+      return name === undefined ? fileBody(project, item) : argumentBody(schema, name, text!);
+    });
+  return bodies.reduce(overridden, body);
+}
+
+/** Adds the required arguments that `config` lacks. */
+export async function withAnswers(project: Project, body: Body, schema: BlockSchema, config: MappingValue, at: Range) {
+  for (const [name, { required, description, sensitive }] of schema.attributes) {
+    if (!required || config.entries.get(name)!.kind !== "null") continue;
+    const answer = await project.ask?.({ title: name, description, secret: sensitive });
+    if (!answer) {
+      const detail = `The backend needs "${name}". Set it in the block, or with -backend-config=${name}=VALUE.`;
+      fail("Missing backend setting", detail, at);
+    }
+    body = overridden(body, argumentBody(schema, name, answer));
+  }
+  return body;
+}
+
+function fileBody({ dir }: Project, name: string): Body {
+  const { body, diagnostics } = parseFile(readSource(path.resolve(dir, name), name));
+  if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+  return body;
+}
+
+function argumentBody(schema: BlockSchema, name: string, text: string): Body {
+  // Messages quote this in place of the value, which may be a credential.
+  const file = { name: "-backend-config", text: `${name}=...` };
+  const range = { file, start: 0, end: name.length };
+  const type = schema.attributes.get(name)?.type;
+  const value: Expression =
+    type && !isPrimitiveType(type)
+      ? parseExpression({ name: `-backend-config=${name}`, text })
+      : { kind: "literal", value: Values.string(text), range };
+  return { ...emptyBody(range), attributes: new Map([[name, { name, nameRange: range, value, range }]]) };
+}

@@ -1,0 +1,75 @@
+// `.terraform/terraform.tfstate`: the backend that `init` chose, as the peers remember it, so the tools can take turns.
+import path from "node:path";
+import { crc32 } from "node:zlib";
+import { REAL_DISK, writeFile } from "../../backends/local/disk.ts";
+import { Fields, readOrRefuse } from "../../state/fields.ts";
+import { STATE_WRITER_VERSION } from "../../state/file.ts";
+import { decodeText } from "../../syntax/text.ts";
+import { Values } from "../../values/construct.ts";
+import { type Json, stringifyJson } from "../../values/json.ts";
+import { goQuote } from "../../values/go-quote.ts";
+import type { MappingValue, Value } from "../../values/value.ts";
+import { dataDir, type Project } from "../project.ts";
+
+export interface BackendRecord {
+  readonly type: string;
+  /** The block's arguments, with those of `-backend-config`. */
+  readonly config: ReadonlyMap<string, Json>;
+  /** Of the block alone. */
+  readonly hash: number;
+}
+
+export function readBackendRecord(project: Project): BackendRecord | undefined {
+  const file = recordFile(project);
+  const name = path.relative(project.dir, file);
+  const bytes = REAL_DISK.read(file);
+  if (!bytes?.length) return undefined;
+  return readOrRefuse(
+    "The folder's backend settings are damaged",
+    (reason) =>
+      `${name} cannot be read: ${reason}. It holds no state. Run "terrane init -reconfigure" to write it anew.`,
+    () => {
+      const backend = Fields.parse(decodeText(bytes, name)).object("backend");
+      const type = backend.optionalString("type");
+      return type ? { type, config: backend.object("config").members, hash: backend.count("hash") } : undefined;
+    },
+  );
+}
+
+/** Undefined stands for the default: a local state. */
+export function writeBackendRecord(project: Project, record: BackendRecord | undefined): void {
+  const file = recordFile(project);
+  if (!record) return REAL_DISK.remove(file);
+  const json = { version: 3, terraform_version: STATE_WRITER_VERSION, backend: { ...record } };
+  writeFile(REAL_DISK, `${file}.next`, Buffer.from(`${stringifyJson(json, { indent: 2 })}\n`));
+  REAL_DISK.rename(`${file}.next`, file);
+}
+
+/** The peers' hash, which has a place for each argument that a backend takes, whether it is set or not. */
+export function hashOfBlock(type: string, block: MappingValue, names: Iterable<string> = block.entries.keys()): number {
+  const entries = new Map(Array.from(names, (name) => [name, block.entries.get(name) ?? Values.dynamicNull]));
+  return crc32(sortText(Values.tuple([Values.string(type), Values.object(entries)])));
+}
+
+/** Whether the block is the one that the record was made from, also by a tool whose backend takes other arguments. */
+export function isRecordOf(record: BackendRecord, type: string, block: MappingValue): boolean {
+  const set = [...block.entries].filter(([, value]) => value.kind !== "null").map(([name]) => name);
+  return record.type === type && record.hash === hashOfBlock(type, block, new Set([...record.config.keys(), ...set]));
+}
+
+function recordFile(project: Project): string {
+  return path.join(dataDir(project), "terraform.tfstate");
+}
+
+function sortText(value: Value): string {
+  if (value.kind === "null" || value.kind === "unknown") return "~";
+  if (value.kind === "bool") return value.value ? "T" : "F";
+  if (value.kind === "string") return goQuote(value.value);
+  if (value.kind === "number") return String(value.value);
+  const children = "items" in value ? value.items.entries() : value.entries;
+  const text = Array.from<[number | string, Value], string>(
+    children,
+    ([key, child]) => `${value.kind === "map" ? `${goQuote(String(key))}:` : ""}${sortText(child)};`,
+  ).join("");
+  return value.kind === "map" ? `{${text}}` : value.kind === "list" || value.kind === "set" ? `[${text}]` : `<${text}>`;
+}

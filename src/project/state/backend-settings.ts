@@ -1,0 +1,121 @@
+// A backend's type and arguments: from its block, from the folder's record, or from a saved plan.
+import type { BackendType } from "../../backends/backend.ts";
+import { BACKEND_TYPES } from "../../backends/table.ts";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { Range } from "../../diagnostics/source.ts";
+import { didYouMean } from "../../diagnostics/suggest.ts";
+import { decodeBody } from "../../language/decode.ts";
+import type { Scope } from "../../language/scope.ts";
+import { readOrRefuse } from "../../state/fields.ts";
+import type { Body } from "../../syntax/tree.ts";
+import { Values } from "../../values/construct.ts";
+import { identical } from "../../values/equality.ts";
+import { valueFromJson, valueToJson } from "../../values/json-codec.ts";
+import { isJsonArray, isJsonObject, type Json } from "../../values/json.ts";
+import { mapEntries } from "../../values/key-order.ts";
+import { coerce, impliedType } from "../../values/schema-values.ts";
+import type { BlockSchema } from "../../values/schema.ts";
+import type { MappingValue } from "../../values/value.ts";
+import type { Project } from "../project.ts";
+import { type BackendRecord, isRecordOf, readBackendRecord } from "./backend-record.ts";
+import type { Root } from "./encryption.ts";
+
+export interface BackendSettings {
+  readonly type: string;
+  readonly config: MappingValue;
+}
+
+export async function loadBackendType(type: string, range?: Range): Promise<BackendType> {
+  const load = BACKEND_TYPES.get(type);
+  if (load) return load();
+  const known = [...BACKEND_TYPES.keys()].sort();
+  return fail(
+    "Unsupported backend",
+    `Terrane has no ${type === "cloud" ? '"cloud" block' : `"${type}" backend`}.${didYouMean(type, known)} It has ` +
+      `${known.join(", ")}. To move the state, run "state pull > moved.json" with the tool that you use now, change ` +
+      'the block, and run "terrane init -reconfigure" and "terrane state push moved.json", once for each workspace.',
+    range,
+  );
+}
+
+/** What is left out stays null, even if it is required: `-backend-config` may give it. */
+export async function decodeBackend(type: string, body: Body, scope: Scope, range: Range): Promise<MappingValue> {
+  const { schema } = await loadBackendType(type, range);
+  const config = decodeBody(body, noneRequired(schema), scope) as MappingValue;
+  for (const [name, { deepMarks, hasUnknown }] of config.entries) {
+    if (hasUnknown) fail("Unknown backend setting", `"${name}" must be known before planning starts.`, range);
+    if (deepMarks === 0) continue;
+    const detail = `"${name}" is sensitive or ephemeral, but a backend's settings are kept in the data folder and in saved plans. Give credentials through the backend's environment variables.`;
+    fail("Secret in the backend's settings", detail, range);
+  }
+  return config;
+}
+
+function noneRequired(schema: BlockSchema): BlockSchema {
+  return {
+    attributes: mapEntries(schema.attributes, (attribute) => ({ ...attribute, required: false, optional: true })),
+    blocks: mapEntries(schema.blocks, (nested) => ({ ...nested, minItems: 0, block: noneRequired(nested.block) })),
+  };
+}
+
+export function configToJson({ config }: BackendSettings): ReadonlyMap<string, Json> {
+  return mapEntries(config.entries, (value) => valueToJson(value));
+}
+
+export async function settingsFromJson({ type, config }: Omit<BackendRecord, "hash">): Promise<BackendSettings> {
+  const { schema } = await loadBackendType(type);
+  return readOrRefuse(
+    "The remembered backend settings cannot be used",
+    (reason) => `In the settings of the "${type}" backend, ${reason}. Run "terrane init -reconfigure".`,
+    () => {
+      const given = valueFromJson(withoutUnset(config), impliedType(schema)) as MappingValue;
+      const set = new Map([...given.entries].filter(([, value]) => value.kind !== "null"));
+      return { type, config: coerce(Values.object(set), schema) as MappingValue };
+    },
+  );
+}
+
+/** Another tool's record also lists, as null or empty, arguments that only its own backend takes. */
+function withoutUnset(json: Json): Json {
+  if (!isJsonObject(json)) return json;
+  const isSet = (member: Json) => member !== null && !(isJsonArray(member) && member.length === 0);
+  return new Map([...json].filter(([, member]) => isSet(member)).map(([name, member]) => [name, withoutUnset(member)]));
+}
+
+export function defaultSettings(): Promise<BackendSettings> {
+  return settingsFromJson({ type: "local", config: new Map() });
+}
+
+export async function sameSettings(a: BackendSettings, record: BackendRecord): Promise<boolean> {
+  if (a.type !== record.type) return false;
+  const normal = await settingsFromJson({ type: a.type, config: configToJson(a) });
+  return identical(normal.config, (await settingsFromJson(record)).config);
+}
+
+/** The backend that `init` chose. Refuses if the configuration names another one by now. */
+export async function initialisedSettings(project: Project, { module, scope }: Root): Promise<BackendSettings> {
+  const record = readBackendRecord(project);
+  if (!module.backend) {
+    if (!record) return defaultSettings();
+    return refuseUninitialised(`The "${record.type}" backend has been removed from the configuration.`, true);
+  }
+  const { type, body, range } = module.backend;
+  const config = await decodeBackend(type, body, scope, range);
+  if (!record) return refuseUninitialised(`This folder is not yet set up for the "${type}" backend.`, false, range);
+  if (isRecordOf(record, type, config) || (await sameSettings({ type, config }, record)))
+    return settingsFromJson(record);
+  return refuseUninitialised("The backend has changed since this folder was initialised.", true, range);
+}
+
+export const CHOOSE_MIGRATION =
+  'Run "terrane init -migrate-state" to copy the state to its new place, or "terrane init -reconfigure" to use ' +
+  "that place as it is.";
+
+function refuseUninitialised(cause: string, isChange: boolean, range?: Range): never {
+  // The peers' words: wrappers look for them to decide on an init.
+  return fail(
+    "Backend initialization required",
+    `${cause} ${isChange ? CHOOSE_MIGRATION : 'Run "terrane init".'}`,
+    range,
+  );
+}

@@ -1,0 +1,110 @@
+// The part of `init` that chooses where the state is kept.
+import { DEFAULT_WORKSPACE } from "../../backends/backend.ts";
+import { fail, warning } from "../../diagnostics/diagnostic.ts";
+import type { State } from "../../state/model.ts";
+import { type Project, reporter } from "../project.ts";
+import { withAnswers, withOverrides } from "./backend-overrides.ts";
+import {
+  type BackendRecord,
+  hashOfBlock,
+  isRecordOf,
+  readBackendRecord,
+  writeBackendRecord,
+} from "./backend-record.ts";
+import {
+  type BackendSettings,
+  CHOOSE_MIGRATION,
+  configToJson,
+  decodeBackend,
+  defaultSettings,
+  loadBackendType,
+  sameSettings,
+  settingsFromJson,
+} from "./backend-settings.ts";
+import { Connection } from "./connection.ts";
+import { loadEncryption, type Root, type RootOptions, rootOf } from "./encryption.ts";
+import { type MigrationOptions, migrate } from "./migrate.ts";
+import { Store } from "./store.ts";
+import { currentWorkspace, rememberWorkspace } from "./workspace.ts";
+
+export interface InitBackendOptions extends RootOptions, MigrationOptions {
+  /** Each is NAME=VALUE or a file's path. */
+  readonly backendConfig?: readonly string[] | undefined;
+  readonly reconfigure?: boolean | undefined;
+  readonly migrateState?: boolean | undefined;
+}
+
+/** Gives the selected workspace's state, which may be empty, for the providers that it needs. */
+export async function initBackend(project: Project, options: InitBackendOptions = {}): Promise<State> {
+  const mayMigrate = options.migrateState || options.forceCopy;
+  if (options.reconfigure && options.migrateState) {
+    fail("Conflicting flags", "-migrate-state copies the state and -reconfigure leaves it behind. Give one of them.");
+  }
+  const root = rootOf(project, options);
+  const seal = (await loadEncryption(project, root)).state;
+  const old = options.reconfigure ? undefined : readBackendRecord(project);
+  const { settings, record } = await wantedBackend(project, root, old, options.backendConfig ?? []);
+  const isChanged = old ? !record || !(await sameSettings(settings, old)) : record !== undefined;
+  if (isChanged && old && !mayMigrate) {
+    const cause = record ? "The backend is not the one" : `The configuration no longer has the "${old.type}" backend`;
+    const detail = `${cause} that this folder was initialised with. ${CHOOSE_MIGRATION}`;
+    fail("Backend configuration changed", detail, root.module.backend?.range);
+  }
+
+  await using connection = await Connection.open(project, settings, seal);
+  // Before anything is remembered: settings that do not work must not become the place to migrate from.
+  await connection.workspaces();
+  if (isChanged) {
+    await using source = await Connection.open(project, await (old ? settingsFromJson(old) : defaultSettings()), seal);
+    await migrate(source, connection, { ...options, emptiesSource: !old });
+  }
+  await checkWorkspace(connection);
+  const state = await Store.peek(connection.site(currentWorkspace(project), "init"));
+  writeBackendRecord(project, record);
+  if (isChanged) project.emit({ type: "notice", text: `The state is now kept by the "${settings.type}" backend.` });
+  await connection.backend.inspect?.();
+  return state;
+}
+
+/** `record` is undefined without a backend block. */
+async function wantedBackend(
+  project: Project,
+  { module, scope }: Root,
+  old: BackendRecord | undefined,
+  overrides: readonly string[],
+): Promise<{ settings: BackendSettings; record: BackendRecord | undefined }> {
+  if (!module.backend) {
+    const detail = 'There is no "backend" block for it to add to, so the state is a local file.';
+    if (overrides.length > 0) reporter(project)(warning("-backend-config has no effect", detail));
+    return { settings: await defaultSettings(), record: undefined };
+  }
+  const { type, body, range } = module.backend;
+  const block = await decodeBackend(type, body, scope, range);
+  if (old && overrides.length === 0 && isRecordOf(old, type, block)) {
+    return { settings: await settingsFromJson(old), record: old };
+  }
+  const { schema } = await loadBackendType(type);
+  const given = withOverrides(project, body, schema, overrides);
+  const whole = await withAnswers(project, given, schema, await decodeBackend(type, given, scope, range), range);
+  const settings = { type, config: await decodeBackend(type, whole, scope, range) };
+  return { settings, record: { type, config: configToJson(settings), hash: hashOfBlock(type, block) } };
+}
+
+/** The workspace that the folder remembers may belong to another backend, or have been deleted. */
+async function checkWorkspace(connection: Connection): Promise<void> {
+  const { project } = connection;
+  const selected = currentWorkspace(project);
+  if (selected === DEFAULT_WORKSPACE) return;
+  const names = await connection.workspaces();
+  if (names.includes(selected)) return;
+  if (project.env.TF_WORKSPACE) {
+    const detail = `TF_WORKSPACE names "${selected}", which has no state yet. The first apply creates it.`;
+    return reporter(project)(warning("A new workspace", detail));
+  }
+  const cause = `The selected workspace, "${selected}", does not exist in this backend. It has: ${names.join(", ")}.`;
+  const answer = await project.ask?.({ title: "Which workspace should be selected?", description: cause });
+  if (answer === undefined || !names.includes(answer)) {
+    fail("No such workspace", `${cause} Run init again with one of them in TF_WORKSPACE, and then select it.`);
+  }
+  rememberWorkspace(project, answer);
+}

@@ -1,0 +1,49 @@
+// What `terraform_remote_state` reads.
+import { DEFAULT_WORKSPACE } from "../../backends/backend.ts";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { State } from "../../state/model.ts";
+import { isMapping, Values } from "../../values/construct.ts";
+import { ConversionError } from "../../values/convert.ts";
+import { unmarkDeep } from "../../values/marks.ts";
+import { formatPath, valueAt } from "../../values/path.ts";
+import { coerce } from "../../values/schema-values.ts";
+import type { MappingValue, Value } from "../../values/value.ts";
+import type { Project } from "../project.ts";
+import { type BackendSettings, loadBackendType } from "./backend-settings.ts";
+import { Connection } from "./connection.ts";
+import { type Encryption, loadEncryption, type RootOptions, rootOf } from "./encryption.ts";
+import { Store } from "./store.ts";
+import { validWorkspace } from "./workspace.ts";
+
+/** The reader takes the data source's arguments, and its formatted address, which chooses the keys. */
+export function remoteStateReader(project: Project, options: RootOptions = {}) {
+  let encryption: Promise<Encryption> | undefined;
+  return async (source: Value, address?: string): Promise<State["outputs"]> => {
+    const text = (name: string) => {
+      const value = valueAt(source, [name]);
+      return value?.kind === "string" ? value.value : undefined;
+    };
+    const settings = await settingsOf(text("backend")!, valueAt(source, ["config"]));
+    const workspace = validWorkspace(text("workspace") ?? DEFAULT_WORKSPACE, "terraform_remote_state");
+    encryption ??= loadEncryption(project, rootOf(project, options));
+    await using connection = await Connection.open(project, settings, (await encryption).remoteState(address));
+    await using store = await Store.open(connection.site(workspace, "read"), { readOnly: true });
+    if (store.exists) return store.state.outputs;
+    return fail(
+      "There is no such remote state",
+      `Nothing is stored at ${store.site.slot.location}. Check "config" and "workspace", or apply that configuration first.`,
+    );
+  };
+}
+
+async function settingsOf(type: string, given: Value | undefined): Promise<BackendSettings> {
+  const { schema } = await loadBackendType(type);
+  try {
+    const object = given && isMapping(given) ? unmarkDeep(given) : Values.object(new Map());
+    return { type, config: coerce(object, schema) as MappingValue };
+  } catch (caught) {
+    if (!(caught instanceof ConversionError)) throw caught;
+    const detail = `config${formatPath(caught.path)} does not suit the "${type}" backend: ${caught.message}.`;
+    return fail("Invalid backend settings", detail);
+  }
+}
