@@ -5,9 +5,13 @@ import { limitLength, refuse } from "./refusal.ts";
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 
 /** Padded, in the standard alphabet; line breaks are ignored. Node alone would skip whatever it cannot read. */
-export function fromBase64(text: string, parameter: string): Buffer {
+export function isBase64(text: string): boolean {
   const joined = text.replace(/[\r\n]/g, "");
-  if (joined.length % 4 === 0 && BASE64.test(joined)) return Buffer.from(joined, "base64");
+  return joined.length % 4 === 0 && BASE64.test(joined);
+}
+
+export function fromBase64(text: string, parameter: string): Buffer {
+  if (isBase64(text)) return Buffer.from(text, "base64");
   return refuse(
     parameter,
     'is not valid Base64. It takes letters, digits, "+" and "/", padded with "=" to groups of 4',

@@ -3,15 +3,17 @@ import { positionOf } from "../../diagnostics/position.ts";
 import { normalize, Values } from "../../values/construct.ts";
 import { ConversionError } from "../../values/convert.ts";
 import { impliedValue } from "../../values/json-codec.ts";
-import { JsonSyntaxError, parseJson } from "../../values/json.ts";
+import { type Json, JsonSyntaxError, parseJson } from "../../values/json.ts";
 import { mapEntries } from "../../values/key-order.ts";
 import { isNeverNull } from "../../values/refinements.ts";
 import { type Type, Types } from "../../values/types.ts";
 import { parseCsv } from "./csv.ts";
 import { defineFunction } from "./define.ts";
 import { jsonText } from "./json-text.ts";
-import { anyValue } from "./params.ts";
+import { anyValue, raw } from "./params.ts";
 import { refuse } from "./refusal.ts";
+import { readYaml } from "./yaml/read.ts";
+import { writeYaml } from "./yaml/write.ts";
 
 export const csvdecode = defineFunction({
   description: "Reads CSV as a list of objects of strings. The first line names the attributes.",
@@ -45,7 +47,7 @@ export const jsondecode = defineFunction({
       refuse("text", 'starts with a byte order mark. Remove it with trimprefix(..., "\\uFEFF")');
     }
     try {
-      return impliedValue(parseJson(text));
+      return impliedValue(parseUpToStrayBracket(text));
     } catch (caught) {
       if (caught instanceof ConversionError) refuse("text", `cannot be read: ${caught.message}`);
       if (!(caught instanceof JsonSyntaxError)) throw caught;
@@ -54,6 +56,20 @@ export const jsondecode = defineFunction({
     }
   },
 });
+
+/** The peers stop reading at a closing bracket after the document, so files with one too many are in use. */
+function parseUpToStrayBracket(text: string): Json {
+  try {
+    return parseJson(text);
+  } catch (caught) {
+    if (!(caught instanceof JsonSyntaxError) || !/[\]}]/.test(text.charAt(caught.offset))) throw caught;
+    try {
+      return parseJson(text.slice(0, caught.offset));
+    } catch {
+      throw caught;
+    }
+  }
+}
 
 function typeOfJsonStarting(prefix: string): Type {
   const first = prefix.trim().charAt(0);
@@ -80,4 +96,21 @@ export const jsonencode = defineFunction({
     if (!value.hasUnknown) return jsonText(value, "value");
     return Values.unknown(Types.string, { prefix: isNeverNull(value) ? JSON_OPENINGS[value.type.kind] : undefined });
   },
+});
+
+export const yamldecode = defineFunction({
+  description: "Reads one YAML document. Unquoted `yes`, `no`, `on` and `off` are bools, and dates become RFC 3339.",
+  params: { text: Types.string },
+  returns: Types.dynamic,
+  mayBeNull: true,
+  run: ({ text }) => readYaml(text),
+});
+
+export const yamlencode = defineFunction({
+  description: "Writes a value as YAML in block style, with keys sorted and every string quoted.",
+  params: { value: raw(Types.dynamic, { allowNull: true, allowDynamic: true }) },
+  returns: Types.string,
+  needsKnown: true,
+  mayBeNull: true,
+  run: ({ value }) => writeYaml(value),
 });

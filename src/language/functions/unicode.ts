@@ -2,7 +2,7 @@
 import { lazy } from "./lazy.ts";
 
 /** Text in which each UTF-16 unit is a character of its own. */
-const SIMPLE = /^[^\r\u0300-\uffff]*$/;
+const SIMPLE = /^[\0-\f\x0e-\u02ff]*$/;
 const ASCII = /^[\0-\x7f]*$/;
 
 // The pattern of UAX #29, table 1b. Intl.Segmenter joins Indic conjuncts, as Unicode does only since 15.1.
