@@ -1,7 +1,7 @@
 import type { VariableFlag } from "../config/variable-sources.ts";
 import type { Project } from "../project/project.ts";
 import type { Style } from "../views/text/style.ts";
-import type { View, Writer } from "../views/view.ts";
+import type { View, ViewOptions, Writer } from "../views/view.ts";
 import { type Flag, type Flags, type FlagValues, flag } from "./flags.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -24,6 +24,8 @@ export interface Command<F extends Flags = Flags> {
   readonly flags: F;
   /** "text" when left out. */
   view?(flags: FlagValues<F>): ViewKind;
+  /** How much of a plan it shows. "full" when left out. */
+  showsPlan?(flags: FlagValues<F>): NonNullable<ViewOptions["plan"]>;
   /** Gives the exit code. A DiagnosticError that it throws is shown, and is exit 1. */
   run(context: Context<FlagValues<F>>): Promise<number>;
 }
@@ -98,6 +100,10 @@ export const STATE_PATH_FLAGS = {
     "FILE",
     'Keep the previous state here, or nowhere with "-". Only for the local backend.',
   ),
+};
+
+export const SHOW_SENSITIVE_FLAG = {
+  showSensitive: flag.bool("show-sensitive", "Show sensitive values."),
 };
 
 export const INPUT_FLAG = {

@@ -10,7 +10,17 @@ import { STATE_COMMANDS } from "./state/commands.ts";
 /** The program itself, as the group that holds every command. */
 export const PROGRAM: CommandEntry = {
   summary: "Plan and apply Terraform and OpenTofu configurations",
-  commands: { ...INSTALL_COMMANDS, ...RUN_COMMANDS, ...LANGUAGE_COMMANDS, ...METADATA_COMMANDS, ...STATE_COMMANDS },
+  commands: {
+    ...INSTALL_COMMANDS,
+    ...RUN_COMMANDS,
+    ...LANGUAGE_COMMANDS,
+    ...METADATA_COMMANDS,
+    ...STATE_COMMANDS,
+    completion: {
+      summary: "Print a script that completes commands in bash, zsh or fish",
+      load: async () => (await import("./completion.ts")).completionCommand(PROGRAM),
+    },
+  },
 };
 
 export interface FoundCommand {

@@ -2,12 +2,11 @@ import { realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import { diagnosticsOf, fail } from "../diagnostics/diagnostic.ts";
 import type { Project } from "../project/project.ts";
-import { createStyle, type Style } from "../views/text/style.ts";
-import type { View, ViewOptions } from "../views/view.ts";
-import type { Command, ViewKind } from "./command.ts";
+import type { Command } from "./command.ts";
 import { type FoundCommand, findCommand } from "./commands.ts";
 import { environmentArgs } from "./environment-args.ts";
-import { flag, parseFlags, parseSwitch } from "./flags.ts";
+import { parseFlags, parseSwitch } from "./flags.ts";
+import { isLookFlag, LOOK_FLAGS, openView } from "./look.ts";
 import type { Terminal } from "./terminal.ts";
 
 export interface Surroundings {
@@ -17,16 +16,6 @@ export interface Surroundings {
   readonly signal: AbortSignal;
 }
 
-const COMMON_FLAGS = {
-  noColor: flag.bool("no-color", "Write no colours."),
-  compactWarnings: flag.bool("compact-warnings", "Show only the summaries of warnings, unless there are errors too."),
-  consolidateWarnings: flag.bool("consolidate-warnings", "Show every one of a run of similar warnings.", true),
-  consolidateErrors: flag.bool("consolidate-errors", "Show only the first of a run of similar errors."),
-  concise: flag.bool("concise", "Leave out the lines of progress."),
-};
-
-// As with the peers, these count wherever they stand, even after the arguments.
-const COMMON = /^--?(no-color|compact-warnings|consolidate-warnings|consolidate-errors|concise)(=|$)/;
 const HELP = /^--?h(elp)?$/;
 const VERSION = /^(-v|--?version)$/;
 const CHDIR = /^--?chdir(=|$)/;
@@ -36,8 +25,10 @@ export async function dispatch(words: readonly string[], surroundings: Surroundi
   try {
     return await runLine(words, surroundings);
   } catch (caught) {
-    const style = styleOf(surroundings, words.includes("-no-color"));
-    return showFailure(await openView("data", surroundings, { style }), caught);
+    const { view } = await openView("data", surroundings, { noColor: words.includes("-no-color") });
+    const code = showFailure(view.show, caught);
+    view.flush();
+    return code;
   }
 }
 
@@ -55,7 +46,7 @@ async function runLine(words: readonly string[], surroundings: Surroundings): Pr
   const wantsHelp = beforeDashes(rest).some((word) => HELP.test(word));
   if (wantsHelp || command === undefined) {
     const { helpText } = await import("./help.ts");
-    (wantsHelp ? terminal.stdout : terminal.stderr).write(helpText(found, command, COMMON_FLAGS));
+    (wantsHelp ? terminal.stdout : terminal.stderr).write(helpText(found, command, LOOK_FLAGS));
     return wantsHelp ? 0 : found.names.length === 0 ? 127 : 1;
   }
   return runCommand(command, { ...found, rest: [...environmentArgs(env, found.names), ...rest] }, dir, surroundings);
@@ -64,21 +55,28 @@ async function runLine(words: readonly string[], surroundings: Surroundings): Pr
 async function runCommand(command: Command, found: FoundCommand, dir: string, surroundings: Surroundings) {
   const { cwd, env, terminal, signal } = surroundings;
   const name = found.names.join(" ");
-  const common = beforeDashes(found.rest).filter((word) => COMMON.test(word));
+  const common = beforeDashes(found.rest).filter(isLookFlag);
   const own = found.rest.filter((word) => !common.includes(word));
-  const { values: look } = parseFlags(COMMON_FLAGS, common, name);
+  const { values: look } = parseFlags(LOOK_FLAGS, common, name);
   const { values: flags, args } = parseFlags(command.flags, own, name);
 
   const kind = command.view?.(flags) ?? "text";
-  const style = styleOf(surroundings, look.noColor);
-  const view = await openView(kind, surroundings, { ...look, style, showSensitive: flags.showSensitive === true });
+  const choices = { showSensitive: flags.showSensitive === true, plan: command.showsPlan?.(flags) ?? "full" };
+  const { view, style } = await openView(kind, surroundings, look, choices);
+  const wantsLog = env.TF_LOG || env.TF_LOG_CORE || env.TF_LOG_PROVIDER;
+  using log = !wantsLog
+    ? undefined
+    : (await import("./log.ts")).openLog({ dir: cwd, env, command: name, stderr: terminal.stderr });
   const mayAsk = kind !== "json" && flags.input !== false && parseSwitch(env.TF_INPUT ?? "") !== false;
   const project: Project = {
     dir,
     startDir: cwd,
     env,
     signal,
-    emit: (event) => view.show(event),
+    emit(event) {
+      log?.record(event);
+      view.show(event);
+    },
     ask: !mayAsk
       ? undefined
       : (question) => {
@@ -94,29 +92,15 @@ async function runCommand(command: Command, found: FoundCommand, dir: string, su
     return await command.run({ flags, args, project, view, stdout, style, terminal, readStdin });
   } catch (caught) {
     const interrupted = signal.aborted && caught instanceof Error && caught.name === "AbortError";
-    return interrupted ? 1 : showFailure(view, caught);
+    return interrupted ? 1 : showFailure(project.emit, caught);
   } finally {
     view.flush();
   }
 }
 
-function showFailure(view: View, caught: unknown): number {
-  for (const diagnostic of diagnosticsOf(caught)) view.show({ type: "diagnostic", diagnostic });
-  view.flush();
+function showFailure(emit: Project["emit"], caught: unknown): number {
+  for (const diagnostic of diagnosticsOf(caught)) emit({ type: "diagnostic", diagnostic });
   return 1;
-}
-
-async function openView(kind: ViewKind, { terminal }: Surroundings, options: ViewOptions): Promise<View> {
-  const { stdout, stderr } = terminal;
-  if (kind === "json") return (await import("../views/json/stream.ts")).jsonView(stdout, options);
-  if (kind === "data") return (await import("../views/text/messages.ts")).messageView(stderr, stderr, options);
-  return (await import("../views/text/view.ts")).textView(stdout, stderr, options);
-}
-
-function styleOf({ env, terminal }: Surroundings, noColor: boolean): Style {
-  const { isTTY, columns } = terminal.streams.stdout;
-  const color = !noColor && !env.NO_COLOR && (env.FORCE_COLOR ? env.FORCE_COLOR !== "0" : isTTY && env.TERM !== "dumb");
-  return createStyle({ color: color === true, columns: columns || undefined });
 }
 
 function beforeDashes(words: readonly string[]): readonly string[] {

@@ -55,19 +55,30 @@ export const flag = {
     return declare<string | undefined>({ name, placeholder, help, read: (text) => text || undefined }, undefined);
   },
 
+  /** As `string`, but an empty value is refused: an unset shell variable must not switch a guard off. */
+  name(name: string, placeholder: string, help: string): Flag<string | undefined> {
+    const read = (text: string) => text || refuseValue(name, text, "a name");
+    return declare<string | undefined>({ name, placeholder, help, read }, undefined);
+  },
+
   /** May be given several times. */
   list(name: string, placeholder: string, help: string | undefined): Flag<string[]> {
     return declare<string[]>({ name, placeholder, help, read: (text, previous) => [...previous, text] }, []);
   },
 
-  choice<const T extends string>(name: string, choices: readonly T[], help: string): Flag<T | undefined> {
+  choice<const T extends string>(
+    name: string,
+    choices: readonly T[],
+    help: string,
+    placeholder = choices.join("|"),
+  ): Flag<T | undefined> {
     const read = (text: string) =>
       choices.find((choice) => choice === text) ?? refuseValue(name, text, `one of ${choices.join(", ")}`);
-    return declare<T | undefined>({ name, placeholder: choices.join("|"), help, read }, undefined);
+    return declare<T | undefined>({ name, placeholder, help, read }, undefined);
   },
 
   /** A whole number from 1 up. */
-  count(name: string, help: string): Flag<number | undefined> {
+  count(name: string, help: string | undefined): Flag<number | undefined> {
     const read = (text: string) =>
       /^\d+$/.test(text) && Number(text) > 0 ? Number(text) : refuseValue(name, text, "a whole number above zero");
     return declare<number | undefined>({ name, placeholder: "N", help, read }, undefined);

@@ -28,5 +28,6 @@ process.on("uncaughtException", crash);
 process.on("beforeExit", () => crash(new Error("The command stopped with its work unfinished.")));
 
 const surroundings = { cwd: process.cwd(), env: process.env, terminal, signal: stop.signal };
-const code = await dispatch(process.argv.slice(2), surroundings).finally(() => terminal.drain());
-process.exit(code);
+dispatch(process.argv.slice(2), surroundings)
+  .finally(() => terminal.drain())
+  .then(process.exit, crash);

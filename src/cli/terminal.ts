@@ -5,18 +5,21 @@ import type { Writer } from "../views/view.ts";
 
 export interface Streams {
   readonly stdin: Readable & { readonly isTTY?: boolean };
-  readonly stdout: Writable & { readonly isTTY?: boolean; readonly columns?: number };
+  readonly stdout: Writable & { readonly isTTY?: boolean; readonly columns?: number; readonly rows?: number };
   readonly stderr: Writable;
 }
 
 const BATCH_MS = 25;
 const BATCH_LENGTH = 64 * 1024;
+const ERASE_BELOW = "\r\x1b[J";
 
 /** The standard streams. A burst of small writes to stdout goes out as one; a lone one goes out at once. */
 export class Terminal {
   readonly stdout: Writer = { write: (text) => this.#hold(text) };
   readonly stderr: Writer = { write: (text) => this.#writeError(text) };
   #held = "";
+  #footer: readonly string[] = [];
+  #footerShown = false;
   #flushedAt = 0;
   #timer: NodeJS.Timeout | undefined;
   #stdoutWritten: Promise<unknown> | undefined;
@@ -34,10 +37,20 @@ export class Terminal {
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (this.#held === "") return;
-    this.#stdoutWritten = new Promise((done) => this.streams.stdout.write(this.#held, done));
+    const text = (this.#footerShown ? ERASE_BELOW : "") + this.#held + drawFooter(this.#footer);
+    if (text === "") return;
+    this.#stdoutWritten = new Promise((done) => this.streams.stdout.write(text, done));
     this.#held = "";
+    this.#footerShown = this.#footer.length > 0;
     this.#flushedAt = Date.now();
+  }
+
+  /** Lines that stay below all other output, until others replace them. Only for a terminal. */
+  setFooter(lines: readonly string[]): void {
+    const { rows } = this.streams.stdout;
+    // Lines that scroll off the top could not be erased.
+    this.#footer = rows ? lines.slice(0, Math.max(rows - 2, 0)) : lines;
+    this.#hold("");
   }
 
   /** Resolves once the system has taken everything, so that exiting cuts nothing off. */
@@ -87,11 +100,17 @@ export class Terminal {
   }
 
   #writeError(text: string): void {
+    this.#footer = [];
     this.flush();
     // With stderr closed there is nowhere left to complain.
     if (this.#stderrWritten === undefined) this.streams.stderr.on("error", () => {});
     this.#stderrWritten = new Promise((done) => this.streams.stderr.write(text, done));
   }
+}
+
+/** Long lines are cut, not wrapped, and the cursor goes back to where it was. */
+function drawFooter(lines: readonly string[]): string {
+  return lines.length === 0 ? "" : `\x1b[?7l\n${lines.join("\n")}\x1b[?7h\x1b[${lines.length}A\r`;
 }
 
 async function firstLine(reader: AsyncIterable<string> & { close(): void }): Promise<string | undefined> {

@@ -22,6 +22,15 @@ export type ProjectEvent =
       readonly total: number | undefined;
       readonly done: boolean;
     }
+  /** A line that a plugin wrote to its stderr. Only when the environment asks for logs. */
+  | { readonly type: "provider-log"; readonly provider: string; readonly line: string }
+  /** `requests` each complete "It was asked to". */
+  | {
+      readonly type: "provider-silent";
+      readonly provider: string;
+      readonly requests: readonly string[];
+      readonly silentMs: number;
+    }
   | ({ readonly type: "workspace" } & Whereabouts)
   | { readonly type: "planned"; readonly plan: Plan }
   /** A saved plan is about to be applied. People have seen it already. */

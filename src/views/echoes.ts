@@ -39,7 +39,11 @@ export function planForPeople(plan: Plan, showSensitive: boolean): Plan {
     ...plan,
     drift: plan.drift.map(prepareChange),
     changes: plan.changes.map(prepareChange),
-    outputs: plan.outputs.map((output) => ({ ...output, before: prepare(output.before), after: prepare(output.after) })),
+    outputs: plan.outputs.map((output) => ({
+      ...output,
+      before: prepare(output.before),
+      after: prepare(output.after),
+    })),
     invocations: plan.invocations.map((invocation) => ({ ...invocation, config: prepare(invocation.config) })),
   };
 }

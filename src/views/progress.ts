@@ -1,5 +1,6 @@
 import { formatInstance, formatObject } from "../addresses/resource.ts";
 import type { EngineEvent, Operation } from "../engine/events.ts";
+import type { ProjectEvent } from "../project/events.ts";
 import { formatAction } from "./summary.ts";
 
 export type OperationEvent = Extract<EngineEvent, { operation: Operation }>;
@@ -13,6 +14,7 @@ export type StillRunning = Omit<OperationEvent, "type"> & {
 export type ProgressEvent = Exclude<EngineEvent, { type: "diagnostic" }> | StillRunning;
 
 const REMINDER_MS = 10_000;
+const MOST_REQUESTS = 3;
 
 /** Passes events on, and adds one every ten seconds for each operation that is still running. */
 export function withReminders(show: (event: ProgressEvent) => void): (event: ProgressEvent) => void {
@@ -62,6 +64,17 @@ export function describeProgress(event: ProgressEvent): string {
   return `Action ${stage[event.type]}: ${action}`;
 }
 
+export function describeSilence({ provider, requests, silentMs }: ProjectEvent & { type: "provider-silent" }): string {
+  const more = requests.length > MOST_REQUESTS ? `; and ${requests.length - MOST_REQUESTS} more` : "";
+  const asked = requests.slice(0, MOST_REQUESTS).join("; ") + more;
+  return `The provider ${provider} has been silent for ${formatDuration(silentMs)}. It was asked to ${asked}.`;
+}
+
+/** "Creating", for one. */
+export function describeDoing(operation: Operation): string {
+  return WORDS[operation].doing;
+}
+
 function describeOperation(event: OperationEvent | StillRunning): string {
   const { doing, noun } = WORDS[event.operation];
   const label = event.label && `${event.label.key}=${event.label.value}`;
@@ -75,7 +88,7 @@ function describeOperation(event: OperationEvent | StillRunning): string {
   return `${noun} complete after ${elapsed}${event.operation === "delete" ? "" : tag}`;
 }
 
-function formatDuration(ms: number): string {
+export function formatDuration(ms: number): string {
   const total = Math.round(ms / 1000);
   const [hours, minutes, seconds] = [Math.floor(total / 3600), Math.floor(total / 60) % 60, total % 60];
   return `${hours > 0 ? `${hours}h` : ""}${total >= 60 ? `${minutes}m` : ""}${seconds}s`;

@@ -1,4 +1,3 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { PlanMode } from "../engine/plan/model.ts";
 import type { ProjectEvent } from "../project/events.ts";
 import type { State } from "../state/model.ts";
@@ -38,6 +37,8 @@ export interface ViewOptions {
   readonly compactWarnings?: boolean;
   readonly consolidateWarnings?: boolean;
   readonly consolidateErrors?: boolean;
-  /** Whether the source that the diagnostic points at may hold a secret, and so must not be quoted. */
-  readonly hidesSource?: (diagnostic: Diagnostic) => boolean;
+  /** How much of a plan people are shown. "full" when left out. */
+  readonly plan?: "full" | "summary" | "nothing";
+  /** Where there is a terminal that can be redrawn: sets the lines that stay below all other output. */
+  readonly setFooter?: ((lines: readonly string[]) => void) | undefined;
 }

@@ -1,3 +1,5 @@
+import { appendTo } from "../groups.ts";
+
 /** An index into each of two sequences. One is undefined for an element that is only in the other. */
 export type Alignment = readonly [before: number | undefined, after: number | undefined];
 
@@ -83,10 +85,7 @@ interface Run {
 /** Pairs each key's nth occurrences, and keeps the longest run of pairs that are in order on both sides: n log n. */
 function longCommon(a: readonly string[], b: readonly string[]): string[] {
   const places = new Map<string, number[]>();
-  for (let index = b.length - 1; index >= 0; index--) {
-    if (!places.has(b[index]!)) places.set(b[index]!, []);
-    places.get(b[index]!)!.push(index);
-  }
+  for (let index = b.length - 1; index >= 0; index--) appendTo(places, b[index]!, index);
   // For each length, the run of that length that ends earliest in `b`.
   const best: Run[] = [];
   for (const key of a) {

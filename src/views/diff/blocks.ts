@@ -29,7 +29,9 @@ function compareBlocks(pair: Pair, schema: BlockSchema): Diff {
   const hidden = sensitiveDiff(pair) ?? unknownDiff(pair, (old) => compareBlocks(old, schema));
   if (hidden) return hidden;
   const attributes = compareAttributes(pair, schema.attributes, withoutEmptyStrings);
-  const blocks = [...schema.blocks].flatMap(([type, nested]) => compareNestedBlocks(type, memberOf(pair, type), nested));
+  const blocks = [...schema.blocks].flatMap(([type, nested]) =>
+    compareNestedBlocks(type, memberOf(pair, type), nested),
+  );
   const changed = [...attributes.values()].some(isChanged) || blocks.some(({ diff }) => isChanged(diff));
   return diffOf(pair, changed, { kind: "block", attributes, blocks });
 }
@@ -86,7 +88,8 @@ function allUnknown(object: Value): Value {
 function compareNestedBlocks(type: string, member: Pair, { nesting, block }: NestedBlockSchema): NestedBlock[] {
   const pair = withoutNulls(member);
   if (isEmpty(pair)) return [];
-  if (nesting === "single" || nesting === "group") return [{ type, label: undefined, diff: compareBlocks(pair, block) }];
+  if (nesting === "single" || nesting === "group")
+    return [{ type, label: undefined, diff: compareBlocks(pair, block) }];
 
   const elements: [string | undefined, Pair][] =
     nesting === "map"

@@ -4,6 +4,7 @@ import { isMapping, Values } from "../../values/construct.ts";
 import { identical } from "../../values/equality.ts";
 import { mark } from "../../values/marks.ts";
 import type { Path, Value } from "../../values/value.ts";
+import { appendTo } from "../groups.ts";
 import { type PathTree, pathTree } from "./path-tree.ts";
 
 /** The drift that people are shown: all of it in a refresh-only plan, else only what the changes were computed from. */
@@ -11,9 +12,7 @@ export function relevantDrift(plan: Plan): readonly ResourceChange[] {
   if (plan.mode === "refresh-only" || plan.drift.length === 0) return plan.drift;
   const paths = new Map<string, Path[]>();
   for (const { resource, path } of plan.relevantAttributes) {
-    const address = formatInstance({ key: undefined, ...resource });
-    if (!paths.has(address)) paths.set(address, []);
-    paths.get(address)!.push(path);
+    appendTo(paths, formatInstance({ key: undefined, ...resource }), path);
   }
   return plan.drift.flatMap((change) => {
     const addresses = new Set([formatInstance(change.address), formatResource(change.address)]);

@@ -91,7 +91,8 @@ function jsonIn(text: string | undefined): Value | undefined {
   try {
     return impliedValue(parseJson(text));
   } catch (caught) {
-    if ([JsonSyntaxError, ConversionError, DiagnosticError].some((refusal) => caught instanceof refusal)) return undefined;
+    if ([JsonSyntaxError, ConversionError, DiagnosticError].some((refusal) => caught instanceof refusal))
+      return undefined;
     throw caught;
   }
 }

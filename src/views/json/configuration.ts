@@ -31,7 +31,8 @@ function moduleJson(config: Config, context: Context): JsonInput {
   const { outputs, resources, calls, variables, actions } = config.module;
   const sorted = [...resources.values()].sort(
     (a, b) =>
-      MODE_ORDER.indexOf(a.mode) - MODE_ORDER.indexOf(b.mode) || compareStrings(formatResourceName(a), formatResourceName(b)),
+      MODE_ORDER.indexOf(a.mode) - MODE_ORDER.indexOf(b.mode) ||
+      compareStrings(formatResourceName(a), formatResourceName(b)),
   );
   const actionList = byName(actions, (action, address) => actionJson(action, address, config, context));
   return {

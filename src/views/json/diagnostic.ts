@@ -2,13 +2,24 @@ import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import { positionOf } from "../../diagnostics/position.ts";
 import type { Range } from "../../diagnostics/source.ts";
 import { blockAround, excerptOf } from "../excerpt.ts";
-import type { ViewOptions } from "../view.ts";
 
 const EXCERPT_LINES = 200;
 const EXCERPT_WIDTH = 3000;
 
+/** What `validate -json` prints. */
+export function validationJson(diagnostics: readonly Diagnostic[]) {
+  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+  return {
+    format_version: "1.0",
+    valid: errors === 0,
+    error_count: errors,
+    warning_count: diagnostics.length - errors,
+    diagnostics: diagnostics.map(diagnosticJson),
+  };
+}
+
 /** As in the peers' `validate -json` and event stream. */
-export function diagnosticJson(diagnostic: Diagnostic, { hidesSource }: Pick<ViewOptions, "hidesSource">) {
+export function diagnosticJson(diagnostic: Diagnostic) {
   const { severity, summary, detail, address, range, values = [] } = diagnostic;
   return {
     severity,
@@ -16,10 +27,9 @@ export function diagnosticJson(diagnostic: Diagnostic, { hidesSource }: Pick<Vie
     detail,
     address,
     range: range && rangeJson(range),
-    snippet:
-      range && !hidesSource?.(diagnostic)
-        ? { ...snippetJson(range), values: values.map(({ traversal, statement }) => ({ traversal, statement })) }
-        : undefined,
+    snippet: range
+      ? { ...snippetJson(range), values: values.map(({ traversal, statement }) => ({ traversal, statement })) }
+      : undefined,
   };
 }
 

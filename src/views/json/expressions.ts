@@ -29,7 +29,8 @@ function referenceNames({ root, steps }: Traversal): string[] {
   const isKeyedOutput = root === "module" && steps[1]?.kind === "index" && steps.length > 2;
   const shortest = root === "self" ? 0 : root === "data" || root === "ephemeral" || isKeyedOutput ? 2 : 1;
   const names: string[] = [];
-  for (let length = steps.length; length >= shortest; length--) names.push(formatTraversal(root, steps.slice(0, length)));
+  for (let length = steps.length; length >= shortest; length--)
+    names.push(formatTraversal(root, steps.slice(0, length)));
   return names;
 }
 
@@ -37,7 +38,9 @@ function referenceNames({ root, steps }: Traversal): string[] {
 export function bodyJson(body: Body, schema: BlockSchema): ReadonlyMap<string, JsonInput> | undefined {
   const labels = new Map(Array.from(schema.blocks, ([type, { nesting }]) => [type, nesting === "map" ? 1 : 0]));
   const { attributes, blocks, rest } = readPartOfBody(body, { attributes: schema.attributes, blocks: labels }, ignore);
-  const members = new Map<string, JsonInput>(Array.from(attributes, ([name, { value }]) => [name, expressionJson(value)]));
+  const members = new Map<string, JsonInput>(
+    Array.from(attributes, ([name, { value }]) => [name, expressionJson(value)]),
+  );
   for (const [type, { nesting, block: inner }] of schema.blocks) {
     const own = blocks.filter((block) => block.type === type);
     const bodyOf = (block: Block) => bodyJson(block.body, inner) ?? {};
@@ -63,7 +66,10 @@ function attributeAsBlocks(body: Body, name: string, type: Type): Written | unde
   const { element } = type;
   const { blocks } = readPartOfBody(body, { attributes: new Set(), blocks: new Map([[name, 0]]) }, ignore);
   if (blocks.length === 0) return undefined;
-  return joined(blocks.map((block) => objectAsBlock(block.body, element)), (constants) => constants);
+  return joined(
+    blocks.map((block) => objectAsBlock(block.body, element)),
+    (constants) => constants,
+  );
 }
 
 function objectAsBlock(body: Body, type: ObjectType): Written {
@@ -71,7 +77,8 @@ function objectAsBlock(body: Body, type: ObjectType): Written {
   const names = [...type.attributes.keys()];
   const members = names.map((name): Written => {
     const attribute = attributes.get(name);
-    if (!attribute) return attributeAsBlocks(rest, name, type.attributes.get(name)!) ?? { constant: null, references: [] };
+    if (!attribute)
+      return attributeAsBlocks(rest, name, type.attributes.get(name)!) ?? { constant: null, references: [] };
     const { constant_value: constant, references = [] } = expressionJson(attribute.value);
     return { constant, references };
   });

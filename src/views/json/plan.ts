@@ -32,7 +32,9 @@ export function planJson(plan: Plan, config: Config, schemas: Schemas): JsonInpu
     resource_drift: unlessEmpty(plan.drift.map(resourceChangeJson)),
     resource_changes: unlessEmpty(plan.changes.map(resourceChangeJson)),
     output_changes: byName(outputs, outputChangeJson),
-    action_invocations: unlessEmpty(plan.invocations.map(invocationJson).sort((a, b) => compareStrings(a.address, b.address))),
+    action_invocations: unlessEmpty(
+      plan.invocations.map(invocationJson).sort((a, b) => compareStrings(a.address, b.address)),
+    ),
     prior_state: holdsNothing(plan.priorState) ? undefined : stateJson({ ...plan.priorState, checks: [] }, schemas),
     configuration: configurationJson(config, schemas),
     relevant_attributes: unlessEmpty(relevant),
@@ -49,7 +51,10 @@ function variablesJson({ variables }: Plan, { module }: Config) {
   for (const { name, default: fallback, ephemeral } of module.variables.values()) {
     if (fallback && !ephemeral && !values.has(name)) values.set(name, fallback);
   }
-  return byName(values, (value, name) => ({ value: plainJson(value), deprecated: module.variables.get(name)?.deprecated }));
+  return byName(values, (value, name) => ({
+    value: plainJson(value),
+    deprecated: module.variables.get(name)?.deprecated,
+  }));
 }
 
 function isSensitive({ deepMarks }: Value): boolean {

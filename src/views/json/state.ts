@@ -24,7 +24,9 @@ export function stateJson(state: State | undefined, schemas: Schemas): JsonInput
     terraform_version: STATE_WRITER_VERSION,
     values: {
       outputs: byName(state.outputs, outputJson),
-      root_module: moduleTreeJson(objects.map((stored) => ({ module: stored.address.module, json: objectJson(stored, schemas) }))),
+      root_module: moduleTreeJson(
+        objects.map((stored) => ({ module: stored.address.module, json: objectJson(stored, schemas) })),
+      ),
     },
     checks: checksJson(state.checks),
   };

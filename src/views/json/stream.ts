@@ -5,7 +5,7 @@ import { STATE_WRITER_VERSION } from "../../state/file.ts";
 import type { State } from "../../state/model.ts";
 import { type JsonInput, stringifyJson } from "../../values/json.ts";
 import { SENSITIVE } from "../../values/value.ts";
-import { describeProgress, withReminders } from "../progress.ts";
+import { describeProgress, describeSilence, withReminders } from "../progress.ts";
 import { applySummary, countChanges, formatAction, isListed, isReplacement, planSummary } from "../summary.ts";
 import type { ChangeCounts, View, ViewOptions, Writer } from "../view.ts";
 import { diagnosticJson } from "./diagnostic.ts";
@@ -35,14 +35,18 @@ export function jsonView(out: Writer, options: ViewOptions): View {
         case "diagnostic": {
           const { severity, summary } = event.diagnostic;
           const [label, level] = severity === "error" ? ["Error", "error"] : ["Warning", "warn"];
-          return emit("diagnostic", `${label}: ${summary}`, { diagnostic: diagnosticJson(event.diagnostic, options) }, level);
+          return emit("diagnostic", `${label}: ${summary}`, { diagnostic: diagnosticJson(event.diagnostic) }, level);
         }
         case "notice":
           return emit("log", event.text);
+        case "provider-silent":
+          return emit("log", describeSilence(event));
         case "download":
+        case "provider-log":
+        case "workspace":
           return;
         case "planned":
-          return emitPlan(event.plan, emit);
+          return options.plan === "nothing" ? undefined : emitPlan(event.plan, emit);
         case "plan-loaded":
           return emitChanges(event.plan, emit);
         case "applied": {

@@ -31,7 +31,9 @@ export function blockHeader({ mode, type, name }: ResourceName): string {
 /** A planned change: comments that say what happens and why, then the object's block. */
 export function renderChange(change: ResourceChange, style: Style): string {
   const notes = [reasonNote(change), movedNote(change), ...importNotes(change, style)];
-  return [headline(change, style), ...notes.flatMap((note) => (note ? [`  # ${note}`] : [])), body(change, style)].join("\n");
+  return [headline(change, style), ...notes.flatMap((note) => (note ? [`  # ${note}`] : [])), body(change, style)].join(
+    "\n",
+  );
 }
 
 /** A change that was made outside the code. */
@@ -43,11 +45,19 @@ export function renderDrift(change: ResourceChange, style: Style): string {
 }
 
 export function renderInvocation({ address, config, schema }: Invocation, style: Style): string {
-  const block = renderDiff(compareObjects(config, config, schema.block), { style, depth: 2, bare: true, showUnchanged: true });
+  const block = renderDiff(compareObjects(config, config, schema.block), {
+    style,
+    depth: 2,
+    bare: true,
+    showUnchanged: true,
+  });
   return `    action ${goQuote(address.type)} ${goQuote(address.name)} {\n        config ${block}\n    }`;
 }
 
-function body({ address, action, before, after, schema, replacePaths, importing }: ResourceChange, style: Style): string {
+function body(
+  { address, action, before, after, schema, replacePaths, importing }: ResourceChange,
+  style: Style,
+): string {
   const diff = compareObjects(before, action === "forget" ? before : after, schema.block, replacePaths);
   const block = renderDiff(diff, { style, depth: 0, showUnchanged: importing !== undefined || action === "forget" });
   return `${changeSymbol(action, style)} ${blockHeader(address)} ${block}`;

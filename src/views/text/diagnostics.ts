@@ -25,7 +25,10 @@ export function renderDiagnostics(
     return [{ severity: "warning", text: renderCompact(warnings, options.style) }];
   }
   const errors = consolidate(of("error"), options.consolidateErrors ?? false);
-  return [...warnings, ...errors].map((group) => ({ severity: group.first.severity, text: render(group, options) }));
+  return [...warnings, ...errors].map((group) => ({
+    severity: group.first.severity,
+    text: render(group, options.style),
+  }));
 }
 
 /** Those without a place stay apart: their details are all that tells what they are about. */
@@ -40,8 +43,7 @@ function consolidate(diagnostics: readonly Diagnostic[], wanted: boolean): Group
   return [...groups.values()];
 }
 
-function render({ first: diagnostic, more }: Group, options: ViewOptions): string {
-  const { style } = options;
+function render({ first: diagnostic, more }: Group, style: Style): string {
   const { severity, summary, detail, range, address, values = [] } = diagnostic;
   const paint = severity === "error" ? style.red : style.yellow;
   const lines = [
@@ -49,7 +51,7 @@ function render({ first: diagnostic, more }: Group, options: ViewOptions): strin
   ];
   if (range || address || detail) lines.push("");
   if (address) lines.push(`  with ${printable(address)}${range ? "," : ":"}`);
-  if (range) lines.push(...sourceLines(range, options.hidesSource?.(diagnostic) ?? false, paint));
+  if (range) lines.push(...sourceLines(range, paint));
   for (const { traversal, statement } of values) {
     lines.push(`    ${style.dim("│")} ${style.bold(printable(traversal))} ${printable(statement)}`);
   }
@@ -58,8 +60,7 @@ function render({ first: diagnostic, more }: Group, options: ViewOptions): strin
   return `\n${lines.join("\n")}\n`;
 }
 
-function sourceLines(range: Range, hidden: boolean, paint: (text: string) => string): string[] {
-  if (hidden) return [`  on ${placeOf(range)} (not quoted, because it may hold a sensitive value):`];
+function sourceLines(range: Range, paint: (text: string) => string): string[] {
   const block = blockAround(range);
   const excerpt = excerptOf(range, EXCERPT_LINES, EXCERPT_WIDTH);
   const gutter = (number: number) => `${String(number).padStart(4)}: `;

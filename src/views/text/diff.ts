@@ -28,7 +28,8 @@ export function renderDiff(diff: Diff, layout: Layout): string {
   const ending = gone(diff, layout) + forces(diff, style);
   switch (diff.kind) {
     case "primitive":
-      if (diff.action === "update") return primitive(diff.before, style) + arrow(style) + primitive(diff.after, style) + ending;
+      if (diff.action === "update")
+        return primitive(diff.before, style) + arrow(style) + primitive(diff.after, style) + ending;
       return primitive(diff.after ?? diff.before, style) + ending;
     case "swap":
       return [diff.before, diff.after].map((side) => renderDiff(side, unsaid(layout))).join(arrow(style)) + ending;
@@ -101,7 +102,8 @@ function member(label: string, diff: Diff, layout: Layout): string {
 
 function sensitivityWarning(diff: Diff, layout: Layout): string {
   if (diff.kind !== "sensitive" || diff.becomes === undefined) return "";
-  const turn = diff.becomes === "sensitive" ? "becomes sensitive, and will be hidden" : "stops being sensitive, and will be shown";
+  const turn =
+    diff.becomes === "sensitive" ? "becomes sensitive, and will be hidden" : "stops being sensitive, and will be shown";
   const start = `\n${"    ".repeat(layout.depth)}  # `;
   const same = diff.sameValue ? " The value is unchanged." : "";
   return `${start}${layout.style.yellow("Warning")}: this value ${turn}${start}once the change is applied.${same}`;
@@ -157,10 +159,15 @@ function renderSequence(diff: Of<"list" | "set">, layout: Layout): string {
     const shown = item.action === "no-op" ? { ...inner, showUnchanged: true } : inner;
     body += `${member("", handsOn ? { ...item, forces: true } : item, shown)},`;
   }
-  return enclose("[]", body + hiddenLine(hidden, "element", inner), handsOn ? { ...diff, forces: false } : diff, layout);
+  return enclose(
+    "[]",
+    body + hiddenLine(hidden, "element", inner),
+    handsOn ? { ...diff, forces: false } : diff,
+    layout,
+  );
 }
 
-function renderMap(diff: Of<"map">, layout: Layout): string {
+function renderMap(diff: Of<"map" | "object">, layout: Layout): string {
   if (diff.entries.size === 0) return `{}${gone(diff, layout)}${forces(diff, layout.style)}`;
   const inner = inside(layout, diff.nested || diff.action === "delete");
   const handsOn = diff.nested && diff.forces;
@@ -189,7 +196,11 @@ function attributeLines(attributes: ReadonlyMap<string, Diff>, layout: Layout): 
   const width = widest(Array.from(attributes.keys(), attributeName));
   const shown = [...attributes].filter(([name, diff]) => IDENTIFYING.has(name) || !isHidden(diff, layout));
   const lines = shown.map(([name, diff]) =>
-    member(`${attributeName(name).padEnd(width)} = `, diff, IDENTIFYING.has(name) ? { ...layout, showUnchanged: true } : layout),
+    member(
+      `${attributeName(name).padEnd(width)} = `,
+      diff,
+      IDENTIFYING.has(name) ? { ...layout, showUnchanged: true } : layout,
+    ),
   );
   return lines.join("") + hiddenLine(attributes.size - shown.length, "attribute", layout);
 }

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
+import { describeSilence } from "../progress.ts";
 import type { View, ViewOptions, Writer } from "../view.ts";
 import { renderDiagnostics } from "./diagnostics.ts";
 import { printable } from "./style.ts";
@@ -14,6 +15,8 @@ export function messageView(out: Writer, errors: Writer, options: ViewOptions): 
       else if (event.type === "notice") {
         const text = printable(event.text);
         out.write(event.heading ? `\n${options.style.bold(text)}\n` : `${text}\n`);
+      } else if (event.type === "provider-silent") {
+        out.write(`${options.style.yellow(printable(describeSilence(event)))}\n`);
       } else if (event.type === "download" && event.done && event.bytes >= MEGABYTE && !options.concise) {
         out.write(`- Downloaded ${printable(event.name)} (${(event.bytes / MEGABYTE).toFixed(1)} MB)\n`);
       }

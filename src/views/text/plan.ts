@@ -1,15 +1,15 @@
-import { formatInstance } from "../../addresses/resource.ts";
+import { formatInstance, formatObject } from "../../addresses/resource.ts";
 import type { ChangeAction, Invocation, Plan, PlanMode, ResourceChange } from "../../engine/plan/model.ts";
 import { Types } from "../../values/types.ts";
 import { relevantDrift } from "../diff/drift.ts";
 import { withoutNulls } from "../diff/pair.ts";
 import { compareValues } from "../diff/values.ts";
-import { planForPeople } from "../echoes.ts";
+import { causesIn } from "../explain/causes.ts";
+import { groupBy } from "../groups.ts";
 import { countChanges, formatAction, isListed, planSummary } from "../summary.ts";
-import type { ViewOptions } from "../view.ts";
 import { changeSymbol, renderChange, renderDrift, renderInvocation } from "./change.ts";
 import { actionSymbol, renderDiff, widest } from "./diff.ts";
-import { rule, type Style, wrap } from "./style.ts";
+import { columnOf, printable, rule, type Style, wrap } from "./style.ts";
 
 const LEGEND: readonly [ChangeAction, string][] = [
   ["create", "create"],
@@ -34,28 +34,40 @@ const NO_CHANGES: Record<PlanMode, [headline: string, explanation: string]> = {
   ],
 };
 
-export function renderPlan(given: Plan, { style, showSensitive = false }: ViewOptions): string {
-  const plan = planForPeople(given, showSensitive);
-  const drift = driftSection(plan, style);
-  const actions = actionSection(plan, style);
-  const outputs = outputSection(plan, style);
+/** `plan` has been through `planForPeople`. In brief, each change has one line. */
+export function renderPlan(plan: Plan, style: Style, inBrief = false): string {
+  const drift = driftSection(plan, style, inBrief);
+  const actions = actionSection(plan, style, inBrief);
+  const outputs = outputSection(plan, style, inBrief);
   const sections = [...drift];
   if (actions.length > 0 || outputs.length > 0) {
     if (drift.length > 0) sections.push(rule(style));
     if (actions.length === 0 && !plan.errored) {
-      outputs.push(wrap("Applying this plan saves these values to the state, and changes no real object.", style.columns));
+      outputs.push(
+        wrap("Applying this plan saves these values to the state, and changes no real object.", style.columns),
+      );
     }
   } else if (plan.errored) {
     sections.push(`${style.bold(style.red("Planning failed."))} ${style.bold("The errors below say why.")}`);
   } else if (plan.mode !== "refresh-only" || drift.length === 0) {
     const [headline, explanation] = NO_CHANGES[plan.mode];
     if (drift.length > 0) sections.push(rule(style));
-    sections.push(`${style.bold(style.green("No changes."))} ${style.bold(headline)}`, wrap(explanation, style.columns));
+    sections.push(
+      `${style.bold(style.green("No changes."))} ${style.bold(headline)}`,
+      wrap(explanation, style.columns),
+    );
   }
   return `\n${sections.concat(actions, outputs).join("\n\n")}\n`;
 }
 
-function driftSection(plan: Plan, style: Style): string[] {
+/** The plan in one sentence. */
+export function headlineOf(plan: Plan): string {
+  const totals = planSummary(countChanges(plan));
+  if (plan.errored) return `Planning failed, so this is incomplete. ${totals}`;
+  return plan.applyable ? totals : `No changes. ${NO_CHANGES[plan.mode][0]}`;
+}
+
+function driftSection(plan: Plan, style: Style, inBrief: boolean): string[] {
   const drift = relevantDrift(plan).filter(isListed);
   if (drift.length === 0) return [];
   const advice =
@@ -65,41 +77,49 @@ function driftSection(plan: Plan, style: Style): string[] {
   return [
     `${style.bold(style.cyan("Note:"))} ${style.bold("Objects have changed outside of Terrane")}`,
     "These objects are no longer as the last apply left them:",
-    ...drift.map((change) => renderDrift(change, style)),
+    ...(inBrief ? [briefLines(drift, plan, style).join("\n")] : drift.map((change) => renderDrift(change, style))),
     wrap(advice, style.columns),
   ];
 }
 
-function actionSection(plan: Plan, style: Style): string[] {
+function actionSection(plan: Plan, style: Style, inBrief: boolean): string[] {
   const changes = plan.changes.filter(isListed);
   if (changes.length === 0 && plan.invocations.length === 0) return [];
+  const totals = planSummary(countChanges(plan)).replace("Plan:", style.bold);
+  if (inBrief) {
+    const invoked = plan.invocations.map(({ address }) => `    ${formatAction(address)}  invoked`);
+    return [briefLines(changes, plan, style).concat(invoked).join("\n"), totals];
+  }
   const actions = new Set(changes.map(({ action }) => action));
   const legend = LEGEND.filter(([action]) => actions.has(action));
-  const triggered = byTrigger(plan.invocations);
+  const triggered = groupBy(plan.invocations, ({ trigger }) => trigger && formatInstance(trigger.resource));
   return [
     ...(legend.length === 0
       ? []
-      : [`The plan marks its actions with these symbols:${legend.map(([action, meaning]) => `\n${changeSymbol(action, style)} ${meaning}`).join("")}`]),
-    plan.errored ? "Terrane planned the following actions before it met an error:" : "Terrane will perform the following actions:",
+      : [
+          `The plan marks its actions with these symbols:${legend.map(([action, meaning]) => `\n${changeSymbol(action, style)} ${meaning}`).join("")}`,
+        ]),
+    plan.errored
+      ? "Terrane planned the following actions before it met an error:"
+      : "Terrane will perform the following actions:",
     ...changes.flatMap((change) => [renderChange(change, style), ...triggeredBy(change, triggered, style)]),
     ...(triggered.get(undefined) ?? []).map(
-      (invocation) => `${style.bold(`  # ${formatAction(invocation.address)}`)} will be invoked\n${renderInvocation(invocation, style)}`,
+      (invocation) =>
+        `${style.bold(`  # ${formatAction(invocation.address)}`)} will be invoked\n${renderInvocation(invocation, style)}`,
     ),
-    planSummary(countChanges(plan)).replace("Plan:", style.bold),
+    totals,
   ];
 }
 
-type Triggered = ReadonlyMap<string | undefined, readonly Invocation[]>;
-
-function byTrigger(invocations: readonly Invocation[]): Triggered {
-  const groups = new Map<string | undefined, Invocation[]>();
-  for (const invocation of invocations) {
-    const resource = invocation.trigger && formatInstance(invocation.trigger.resource);
-    if (!groups.has(resource)) groups.set(resource, []);
-    groups.get(resource)!.push(invocation);
-  }
-  return groups;
+function briefLines(changes: readonly ResourceChange[], plan: Plan, style: Style): string[] {
+  const causeOf = causesIn(plan);
+  const names = columnOf(changes.map(({ address }) => formatObject(address)));
+  return changes.map((change, index) =>
+    `${changeSymbol(change.action, style)} ${names[index]}  ${printable(causeOf(change))}`.trimEnd(),
+  );
 }
+
+type Triggered = ReadonlyMap<string | undefined, readonly Invocation[]>;
 
 function triggeredBy({ address }: ResourceChange, triggered: Triggered, style: Style): string[] {
   const invocations = address.deposed === undefined && triggered.size > 0 && triggered.get(formatInstance(address));
@@ -109,13 +129,22 @@ function triggeredBy({ address }: ResourceChange, triggered: Triggered, style: S
       .filter(({ trigger }) => trigger!.event.startsWith(when))
       .sort((a, b) => a.trigger!.block - b.trigger!.block || a.trigger!.index - b.trigger!.index)
       .map((invocation) => renderInvocation(invocation, style));
-    return blocks.length === 0 ? [] : [`    # Actions to be invoked ${when} this change in order:\n${blocks.join("\n")}`];
+    return blocks.length === 0
+      ? []
+      : [`    # Actions to be invoked ${when} this change in order:\n${blocks.join("\n")}`];
   });
 }
 
-function outputSection({ outputs }: Plan, style: Style): string[] {
+function outputSection(plan: Plan, style: Style, inBrief: boolean): string[] {
+  const lines = inBrief
+    ? plan.outputs.flatMap(({ name, action }) => (action === "no-op" ? [] : [`${actionSymbol(action, style)} ${name}`]))
+    : renderOutputChanges(plan, style);
+  return lines.length === 0 ? [] : [`Changes to Outputs:\n${lines.join("\n")}`];
+}
+
+export function renderOutputChanges({ outputs }: Plan, style: Style): string[] {
   const width = widest(outputs.map(({ name }) => name));
-  const lines = outputs.flatMap(({ name, action, before, after }) => {
+  return outputs.flatMap(({ name, action, before, after }) => {
     if (action === "no-op") return [];
     const diff = compareValues(withoutNulls({ before, after }), Types.dynamic);
     // The types alone may differ, which shows as no difference at all.
@@ -123,5 +152,4 @@ function outputSection({ outputs }: Plan, style: Style): string[] {
     const value = renderDiff(diff, { style, depth: 0, showUnchanged: diff.action === "no-op" });
     return [`${actionSymbol(shown, style)} ${name.padEnd(width)} = ${value}`];
   });
-  return lines.length === 0 ? [] : [`Changes to Outputs:\n${lines.join("\n")}`];
 }

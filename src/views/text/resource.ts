@@ -29,6 +29,11 @@ export function renderSighting(
   const marked = hideCopiedInput(sighting)[0]!;
   const value = echoes ? hideStrings(marked, echoes) : unmarkDeep(marked);
   const note = address.deposed === undefined ? (tainted ? " (tainted)" : "") : ` (deposed object ${address.deposed})`;
-  const block = renderDiff(compareObjects(value, value, sighting.schema), { style, depth: 0, bare: true, showUnchanged: true });
+  const block = renderDiff(compareObjects(value, value, sighting.schema), {
+    style,
+    depth: 0,
+    bare: true,
+    showUnchanged: true,
+  });
   return `# ${formatInstance(address)}:${note}\n${blockHeader(address)} ${block}\n`;
 }

@@ -56,6 +56,15 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** One long text must not push a whole column off the screen. */
+const WIDEST_COLUMN = 60;
+
+/** The texts, padded to one width. */
+export function columnOf(texts: readonly string[]): string[] {
+  const width = texts.reduce((widest, { length }) => (length > WIDEST_COLUMN ? widest : Math.max(widest, length)), 0);
+  return texts.map((text) => text.padEnd(width));
+}
+
 /** A line across the page. */
 export function rule({ columns, dim }: Style): string {
   return dim("─".repeat(columns - 1));

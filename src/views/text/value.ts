@@ -29,10 +29,18 @@ export function renderValue(value: Value, indent = ""): string {
     case "list":
     case "set":
     case "tuple":
-      return enclose("[", value.items.map((item) => `${renderValue(item, inner)},`), "]");
+      return enclose(
+        "[",
+        value.items.map((item) => `${renderValue(item, inner)},`),
+        "]",
+      );
     case "map":
     case "object":
-      return enclose("{", Array.from(value.entries, ([key, item]) => `${goQuote(key)} = ${renderValue(item, inner)}`), "}");
+      return enclose(
+        "{",
+        Array.from(value.entries, ([key, item]) => `${goQuote(key)} = ${renderValue(item, inner)}`),
+        "}",
+      );
   }
 }
 
@@ -63,7 +71,10 @@ export function renderType(type: Type, indent = ""): string {
       return lines.length === 0 ? "tuple([])" : `tuple([\n${lines.join("")}${indent}])`;
     }
     case "object": {
-      const lines = Array.from(type.attributes, ([name, of]) => `${inner}${printable(name)}: ${renderType(of, inner)},\n`);
+      const lines = Array.from(
+        type.attributes,
+        ([name, of]) => `${inner}${printable(name)}: ${renderType(of, inner)},\n`,
+      );
       return lines.length === 0 ? "object({})" : `object({\n${lines.join("")}${indent}})`;
     }
     default:

@@ -1,51 +1,99 @@
+import type { Plan } from "../../engine/plan/model.ts";
+import type { Whereabouts } from "../../project/events.ts";
+import { planForPeople } from "../echoes.ts";
 import { describeProgress, type ProgressEvent, withReminders } from "../progress.ts";
 import { applySummary } from "../summary.ts";
 import type { View, ViewOptions, Writer } from "../view.ts";
+import { LiveProgress } from "./live.ts";
+import { renderLosses } from "./losses.ts";
 import { messageView } from "./messages.ts";
 import { renderOutputs } from "./outputs.ts";
 import { renderPlan } from "./plan.ts";
-import { printable } from "./style.ts";
+import { printable, type Style } from "./style.ts";
+import { Timing } from "./timing.ts";
 
 /** Everything that a command does, for people. */
 export function textView(out: Writer, errors: Writer, options: ViewOptions): View {
-  const { style } = options;
+  const { style, setFooter, concise, showSensitive = false } = options;
   const messages = messageView(out, errors, options);
+  const live = setFooter && !concise ? new LiveProgress(setFooter, style) : undefined;
+  const timing = new Timing();
   const showProgress = withReminders((event) => {
-    if (!isWorthALine(event)) return;
-    // What a provisioner or an action prints may be a whole coloured log; its colours are dropped, not spelled out.
-    const line = describeProgress(event);
-    out.write(`${"line" in event ? printable(line.replace(COLOURS, "")) : style.bold(printable(line))}\n`);
+    if (isWorthALine(event, options) && !(live && isShownLive(event))) out.write(progressLine(event, style));
   });
+
+  function flush(): void {
+    live?.hide();
+    messages.flush();
+  }
+
+  function showPlan(given: Plan): void {
+    const plan = planForPeople(given, showSensitive);
+    out.write(renderPlan(plan, style, options.plan === "summary"));
+    // Warnings first, so that nothing comes between what will be lost and the prompt.
+    messages.flush();
+    out.write(renderLosses(plan, style));
+  }
+
   return {
-    flush: messages.flush,
+    flush,
     show(event) {
       switch (event.type) {
         case "diagnostic":
         case "notice":
         case "download":
+        case "provider-log":
+        case "provider-silent":
           return messages.show(event);
+        case "workspace":
+          return out.write(`${describeWhereabouts(event, style.bold)}\n`);
         case "planned":
-          return out.write(renderPlan(event.plan, options));
         case "plan-loaded":
+          timing.planIsReady();
+          live?.expect(event.plan);
+          if (event.type === "planned" && options.plan !== "nothing") showPlan(event.plan);
           return;
-        case "applied":
-          messages.flush();
+        case "applied": {
+          flush();
+          const time = timing.describe();
+          if (time && !concise) out.write(`\n${style.dim(time)}\n`);
           return out.write(`\n${style.bold(style.green(applySummary(event.mode, event.counts)))}\n`);
+        }
         case "outputs":
-          messages.flush();
+          flush();
           if (event.state.outputs.size === 0) return;
-          return out.write(`\n${style.bold(style.green("Outputs:"))}\n\n${renderOutputs(event.state, options.showSensitive)}`);
+          return out.write(`\n${style.bold(style.green("Outputs:"))}\n\n${renderOutputs(event.state, showSensitive)}`);
         default:
-          if (!options.concise) showProgress(event);
+          if ("operation" in event) {
+            timing.note(event);
+            live?.note(event);
+          }
+          if (!concise) showProgress(event);
       }
     },
   };
 }
 
+export function describeWhereabouts({ workspace, backend, location }: Whereabouts, stress = (name: string) => name) {
+  return `Workspace ${stress(`"${workspace}"`)}, ${printable(`${backend} backend (${location})`)}`;
+}
+
 const COLOURS = /\x1b\[[\d;]*m/g;
 
+function progressLine(event: ProgressEvent, style: Style): string {
+  const line = describeProgress(event);
+  // What a provisioner or an action prints may be a whole coloured log; its colours are dropped, not spelled out.
+  return `${"line" in event ? printable(line.replace(COLOURS, "")) : style.bold(printable(line))}\n`;
+}
+
 /** A failure is told by its diagnostic. */
-function isWorthALine(event: ProgressEvent): boolean {
-  if (event.type === "operation-completed") return event.operation !== "refresh";
-  return event.type !== "operation-failed" && event.type !== "provision-completed" && event.type !== "provision-failed";
+function isWorthALine(event: ProgressEvent, { plan }: ViewOptions): boolean {
+  if (!("operation" in event)) return event.type !== "provision-completed" && event.type !== "provision-failed";
+  if (plan === "summary" && (event.operation === "refresh" || event.operation === "read")) return false;
+  return event.type === "operation-completed" ? event.operation !== "refresh" : event.type !== "operation-failed";
+}
+
+/** A refresh has no line for its end, so it keeps the one for its start. */
+function isShownLive(event: ProgressEvent): boolean {
+  return event.type === "operation-running" || (event.type === "operation-started" && event.operation !== "refresh");
 }

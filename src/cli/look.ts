@@ -1,0 +1,72 @@
+// How a command's output looks: the flags that every command takes, and the view that they lead to.
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { Project } from "../project/project.ts";
+import { createStyle, type Style } from "../views/text/style.ts";
+import type { View, ViewOptions } from "../views/view.ts";
+import type { ViewKind } from "./command.ts";
+import { type FlagValues, flag } from "./flags.ts";
+import type { Terminal } from "./terminal.ts";
+
+export const LOOK_FLAGS = {
+  noColor: flag.bool("no-color", "Write no colours, and no other escape sequences."),
+  compactWarnings: flag.bool("compact-warnings", "Show only the summaries of warnings, unless there are errors too."),
+  consolidateWarnings: flag.bool("consolidate-warnings", "Show every one of a run of similar warnings.", true),
+  consolidateErrors: flag.bool("consolidate-errors", "Show only the first of a run of similar errors."),
+  concise: flag.bool("concise", "Leave out the lines of progress."),
+  deprecation: flag.choice(
+    "deprecation",
+    ["module:all", "module:local", "module:none"],
+    "Warn of deprecated variables and outputs in all modules, in local ones, or in none.",
+    "module:all|local|none",
+  ),
+};
+
+type Look = Partial<FlagValues<typeof LOOK_FLAGS>>;
+
+interface Screen {
+  readonly env: Project["env"];
+  readonly terminal: Terminal;
+}
+
+const LOOK_NAMES = new Set(Object.values(LOOK_FLAGS).map(({ spellings }) => spellings[0]!.name));
+
+/** As with the peers, these count wherever they stand, even after the arguments. */
+export function isLookFlag(word: string): boolean {
+  return LOOK_NAMES.has(/^--?([^=]*)/.exec(word)?.[1] ?? "");
+}
+
+export async function openView(
+  kind: ViewKind,
+  screen: Screen,
+  look: Look,
+  choices: Pick<ViewOptions, "showSensitive" | "plan"> = {},
+): Promise<{ view: View; style: Style }> {
+  const { env, terminal } = screen;
+  const { isTTY = false, columns } = terminal.streams.stdout;
+  const takesEscapes = isTTY && env.TERM !== "dumb" && !look.noColor;
+  const color = !env.NO_COLOR && (env.FORCE_COLOR ? env.FORCE_COLOR !== "0" && !look.noColor : takesEscapes);
+  const style = createStyle({ color, columns: columns || undefined });
+  // Some CI systems give a job a terminal, and then keep its output as a log.
+  const isWatched = takesEscapes && !env.TF_IN_AUTOMATION && !env.CI;
+  const setFooter = isWatched ? (lines: readonly string[]) => terminal.setFooter(lines) : undefined;
+  const { show, flush } = await viewOf(kind, terminal, { ...look, ...choices, style, setFooter });
+  return {
+    style,
+    view: {
+      flush,
+      show: (event) => (event.type === "diagnostic" && isMuted(event.diagnostic, look) ? undefined : show(event)),
+    },
+  };
+}
+
+async function viewOf(kind: ViewKind, { stdout, stderr }: Terminal, options: ViewOptions): Promise<View> {
+  if (kind === "json") return (await import("../views/json/stream.ts")).jsonView(stdout, options);
+  if (kind === "data") return (await import("../views/text/messages.ts")).messageView(stderr, stderr, options);
+  return (await import("../views/text/view.ts")).textView(stdout, stderr, options);
+}
+
+function isMuted({ deprecation: origin }: Diagnostic, { deprecation }: Look): boolean {
+  return (
+    origin !== undefined && (deprecation === "module:none" || (deprecation === "module:local" && origin !== "local"))
+  );
+}

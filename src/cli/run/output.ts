@@ -1,0 +1,53 @@
+import { fail, warning } from "../../diagnostics/diagnostic.ts";
+import { outputNamed, readState } from "../../project/output.ts";
+import { reporter } from "../../project/project.ts";
+import { stringifyJson } from "../../values/json.ts";
+import { formatNumber } from "../../values/number.ts";
+import type { Value } from "../../values/value.ts";
+import { outputJson } from "../../views/json/outputs.ts";
+import { byName, plainJson } from "../../views/json/values.ts";
+import { renderOutputs } from "../../views/text/outputs.ts";
+import { renderValue } from "../../views/text/value.ts";
+import { defineCommand, flag, SHOW_SENSITIVE_FLAG, STATE_FLAG, VARIABLE_FLAGS } from "../command.ts";
+
+export const output = defineCommand({
+  args: ["[NAME]"],
+  description:
+    "Prints the outputs in the state, or the value of one. A missing output is an error.\n\n" +
+    "A sensitive value is printed when it is asked for by name, and in JSON.",
+  flags: {
+    json: flag.bool("json", "Write JSON."),
+    raw: flag.bool("raw", "Write a string, number or bool as it is: no quotes, and no newline after it."),
+    ...SHOW_SENSITIVE_FLAG,
+    ...STATE_FLAG,
+    ...VARIABLE_FLAGS,
+  },
+  view: () => "data",
+
+  async run({ flags, args: [name], project, stdout }) {
+    const { json, raw, showSensitive } = flags;
+    if (json && raw) fail("Conflicting flags", "Choose -json or -raw, not both.");
+    if (raw && name === undefined) fail("Missing argument NAME", "-raw prints one value: terrane output -raw NAME.");
+    const state = await readState(project, flags);
+
+    if (name !== undefined) {
+      const { value } = outputNamed(state, name);
+      stdout.write(raw ? rawText(value, name) : `${json ? stringifyJson(plainJson(value)) : renderValue(value)}\n`);
+    } else if (json) stdout.write(`${stringifyJson(byName(state.outputs, outputJson) ?? {}, { indent: 2 })}\n`);
+    else if (state.outputs.size > 0) stdout.write(renderOutputs(state, showSensitive));
+    else
+      reporter(project)(
+        warning("No outputs found", 'Declare an output block, and run "terrane apply" to store its value.'),
+      );
+    return 0;
+  },
+});
+
+function rawText(value: Value, name: string): string {
+  if (value.kind === "string" || value.kind === "bool") return String(value.value);
+  if (value.kind === "number") return formatNumber(value.value);
+  return fail(
+    "Unsupported value for -raw",
+    `-raw prints only a string, a number or a bool, and the ${value.kind} in "${name}" is none of those. Use -json.`,
+  );
+}

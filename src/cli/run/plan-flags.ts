@@ -1,0 +1,81 @@
+// The flags that `plan`, `apply`, `destroy` and `refresh` share, and the options that they stand for.
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { Project } from "../../project/project.ts";
+import { decodeText } from "../../syntax/text.ts";
+import { flag, INPUT_FLAG, LOCK_FLAGS, SHOW_SENSITIVE_FLAG, VARIABLE_FLAGS, type ViewKind } from "../command.ts";
+import type { FlagValues } from "../flags.ts";
+
+export const RUN_FLAGS = {
+  targets: flag.list("target", "ADDRESS", "Take only this module or resource, and what it needs. May be repeated."),
+  targetFiles: flag.list("target-file", "FILE", "As -target, for each line of this file."),
+  excludes: flag.list("exclude", "ADDRESS", "Leave out this module or resource, and what needs it. May be repeated."),
+  excludeFiles: flag.list("exclude-file", "FILE", "As -exclude, for each line of this file."),
+  ...VARIABLE_FLAGS,
+  expectWorkspace: flag.name("expect-workspace", "NAME", "Refuse to run in any other workspace."),
+  parallelism: flag.count("parallelism", "How many operations may run at once. The default is 10."),
+  json: flag.bool("json", "Write events as JSON, one a line. Nothing is asked."),
+  ...INPUT_FLAG,
+  ...LOCK_FLAGS,
+};
+
+export const PLANNING_FLAGS = {
+  destroy: flag.bool("destroy", "Plan to destroy everything."),
+  refreshOnly: flag.bool("refresh-only", "Only record in the state what has changed outside the code."),
+  refresh: flag.bool("refresh", "Trust the state, and do not read the real objects.", true),
+  replace: flag.list("replace", "ADDRESS", "Replace this instance even if nothing requires it. May be repeated."),
+  invoke: flag.list("invoke", "ACTION", "Run this action, and change nothing else."),
+  allowDestroy: flag.list(
+    "allow-destroy",
+    "PATTERN",
+    'Fail if anything else would be destroyed or replaced. An address with * for any text, or "none". May be repeated.',
+  ),
+  summary: flag.bool("summary", "Show one line for each change, and no lines of refreshing."),
+  ...SHOW_SENSITIVE_FLAG,
+  ...RUN_FLAGS,
+};
+
+export function streamOrText({ json }: { json: boolean }): ViewKind {
+  return json ? "json" : "text";
+}
+
+export function fullOrSummary({ summary }: { summary: boolean }) {
+  return summary ? "summary" : "full";
+}
+
+export function runOptions<F extends FlagValues<typeof RUN_FLAGS>>(project: Project, flags: F) {
+  return {
+    ...flags,
+    targets: [...flags.targets, ...flags.targetFiles.flatMap((file) => addressesIn(project, file, "-target-file"))],
+    excludes: [...flags.excludes, ...flags.excludeFiles.flatMap((file) => addressesIn(project, file, "-exclude-file"))],
+  };
+}
+
+export function planningOptions<F extends FlagValues<typeof PLANNING_FLAGS>>(project: Project, flags: F) {
+  const { destroy, refreshOnly, allowDestroy } = flags;
+  if (destroy && refreshOnly) fail("Conflicting flags", "A plan cannot both destroy and only refresh. Leave one out.");
+  return {
+    ...runOptions(project, flags),
+    mode: destroy ? ("destroy" as const) : refreshOnly ? ("refresh-only" as const) : ("normal" as const),
+    allowDestroy: allowDestroy.length > 0 ? allowDestroy : undefined,
+  };
+}
+
+function addressesIn({ dir }: Project, file: string, flagName: string): string[] {
+  const lines = decodeText(readNamedFile(path.resolve(dir, file), flagName), file).split("\n");
+  const addresses = lines.map((line) => line.trim()).filter((line) => line !== "" && !line.startsWith("#"));
+  // No targets at all would mean everything, which is the opposite of what such a file says.
+  if (addresses.length === 0 && flagName === "-target-file") {
+    fail("No targets", `${file} names no address. Add one, or leave -target-file out to take everything.`);
+  }
+  return addresses;
+}
+
+function readNamedFile(file: string, flagName: string): Uint8Array {
+  try {
+    return readFileSync(file);
+  } catch (caught) {
+    return fail(`Cannot read the file of ${flagName}`, `${(caught as Error).message}. Check the path.`);
+  }
+}

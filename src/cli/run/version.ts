@@ -1,0 +1,39 @@
+import { formatProvider } from "../../addresses/provider.ts";
+import { formatVersion } from "../../addresses/version.ts";
+import { LANGUAGE_VERSIONS } from "../../config/language-versions.ts";
+import { attempt } from "../../diagnostics/diagnostic.ts";
+import { readLockFile } from "../../install/lock-file.ts";
+import { THIS_PLATFORM } from "../../install/providers/layout.ts";
+import { VERSION } from "../../project/version.ts";
+import { defineCommand, flag } from "../command.ts";
+
+export const version = defineCommand({
+  description: "Shows Terrane's version, the releases that it stands in for, and the providers in the lock file.",
+  flags: { json: flag.bool("json", "Write JSON.") },
+  view: () => "data",
+
+  async run({ flags, project, stdout }) {
+    // Wrappers ask for the version before anything else, so a damaged lock file is left for `init` to report.
+    const entries =
+      attempt(
+        () => {},
+        () => readLockFile(project.dir).entries,
+      ) ?? [];
+    const providers = entries.map(({ address, version }) => [formatProvider(address), formatVersion(version)]).sort();
+    const report = {
+      terraform_version: LANGUAGE_VERSIONS.OpenTofu,
+      terrane_version: VERSION,
+      platform: THIS_PLATFORM,
+      provider_selections: Object.fromEntries(providers),
+      terraform_outdated: false,
+    };
+    const lines = [
+      `Terrane v${VERSION}`,
+      `on ${THIS_PLATFORM}`,
+      `compatible with OpenTofu v${LANGUAGE_VERSIONS.OpenTofu} and Terraform v${LANGUAGE_VERSIONS.Terraform}`,
+      ...providers.map(([address, selected]) => `+ provider ${address} v${selected}`),
+    ];
+    stdout.write(`${flags.json ? JSON.stringify(report, null, 2) : lines.join("\n")}\n`);
+    return 0;
+  },
+});

@@ -1,0 +1,78 @@
+// What a plan destroys or replaces, short enough to be read.
+import { formatObject, formatResourceName, type InstanceKey, type ObjectAddress } from "../../addresses/resource.ts";
+import type { ChangeAction, Plan, ResourceChange } from "../../engine/plan/model.ts";
+import { destroysObject } from "../../project/guards.ts";
+import { groupBy } from "../groups.ts";
+import { isReplacement } from "../summary.ts";
+import { plural } from "../text/style.ts";
+import { causesIn, findShifted } from "./causes.ts";
+import { findRenames, type Rename } from "./renames.ts";
+
+export interface Losses {
+  /** Such as "This plan destroys 1 object and replaces 2". */
+  readonly headline: string;
+  readonly groups: readonly LossGroup[];
+  readonly renames: readonly Rename[];
+  /** Advice, if `count` is to blame. */
+  readonly shiftAdvice: string | undefined;
+}
+
+export interface LossGroup {
+  /** An address, or for several objects a pattern that `-allow-destroy` takes. */
+  readonly name: string;
+  readonly action: ChangeAction;
+  readonly cause: string;
+  readonly count: number;
+}
+
+const SHIFT_ADVICE =
+  "A list behind count has gained or lost an item, and the later items have shifted to other indexes. " +
+  "With for_each, each object keeps its key.";
+
+/** Ever coarser names. The type always stays, so that a lone database cannot vanish among a thousand records. */
+const NAMINGS: readonly ((address: ObjectAddress) => string)[] = [
+  formatObject,
+  (address) => modulesOf(address) + formatResourceName(address) + anyKey(address.key),
+  (address) => `${modulesOf(address)}${address.type}.*`,
+  ({ module, type }) => `${module.length > 0 ? "module.*." : ""}${type}.*`,
+];
+
+/** Undefined when nothing is lost. Objects are grouped until they fit `lines`, or can be grouped no further. */
+export function findLosses(plan: Plan, lines: number): Losses | undefined {
+  const lost = plan.changes.filter(destroysObject);
+  if (lost.length === 0) return undefined;
+  const causeOf = causesIn(plan);
+  let groups: LossGroup[] = [];
+  for (const nameOf of NAMINGS) {
+    const alike = groupBy(lost, (change) => `${nameOf(change.address)}\n${change.action}\n${causeOf(change)}`);
+    groups = Array.from(alike.values(), (changes) => {
+      const first = changes[0]!;
+      const name = changes.length > 1 ? nameOf(first.address) : formatObject(first.address);
+      return { name, action: first.action, cause: causeOf(first), count: changes.length };
+    });
+    if (groups.length <= lines) break;
+  }
+  return {
+    headline: headlineOf(lost),
+    // The odd ones out come last, where a terminal leaves the eye.
+    groups: groups.sort((a, b) => b.count - a.count),
+    renames: findRenames(plan.changes),
+    shiftAdvice: findShifted(plan.changes).size > 0 ? SHIFT_ADVICE : undefined,
+  };
+}
+
+// Scripts count the lines that say "will be destroyed" or "must be replaced", so those words are not used here.
+function headlineOf(lost: readonly ResourceChange[]): string {
+  const replaced = lost.filter(({ action }) => isReplacement(action)).length;
+  const destroyed = lost.length - replaced;
+  if (destroyed === 0) return `This plan replaces ${plural(replaced, "object")}`;
+  return `This plan destroys ${plural(destroyed, "object")}${replaced > 0 ? ` and replaces ${replaced}` : ""}`;
+}
+
+function modulesOf({ module }: ObjectAddress): string {
+  return module.map(({ name, key }) => `module.${name}${anyKey(key)}.`).join("");
+}
+
+function anyKey(key: InstanceKey): string {
+  return key === undefined ? "" : "[*]";
+}

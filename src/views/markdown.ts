@@ -1,0 +1,81 @@
+// A plan as a pull request comment. Users' text stands only in code spans and fences, where nothing is markup.
+import type { Plan } from "../engine/plan/model.ts";
+import { relevantDrift } from "./diff/drift.ts";
+import { findLosses, type LossGroup } from "./explain/losses.ts";
+import { movedBlock } from "./explain/renames.ts";
+import { drasticFirst, verbOf } from "./explain/verbs.ts";
+import { isListed } from "./summary.ts";
+import { renderChange, renderDrift, renderInvocation } from "./text/change.ts";
+import { headlineOf, renderOutputChanges } from "./text/plan.ts";
+import { plural, printable } from "./text/style.ts";
+import { asDiff, TAGGING_STYLE } from "./text/tagged.ts";
+
+/** GitHub takes 65,536 characters. The rest is for what a pipeline puts around it. */
+const LONGEST = 60_000;
+const LOSS_LINES = 40;
+/** Room for a section's own markup, and for saying what was left out. */
+const FRAME = 300;
+
+/** `plan` has been through `planForPeople`. The parts are in order of importance, and the last give way first. */
+export function renderMarkdown(plan: Plan): string {
+  let text = `### ${headlineOf(plan)}\n`;
+
+  /** Adds as many of the items as fit, and says how many do not. */
+  function add(items: readonly string[], frame: (fitting: readonly string[]) => string): void {
+    if (items.length === 0) return;
+    let room = LONGEST - FRAME - text.length;
+    const fitting = items.filter(({ length }) => length + 2 <= room && (room -= length + 2) >= 0);
+    const missing = items.length - fitting.length;
+    const note =
+      missing > 0 ? `\n${missing} of these ${items.length} did not fit. \`terrane show\` has the whole plan.\n` : "";
+    text += `\n${frame(fitting)}\n${note}`;
+  }
+
+  const losses = findLosses(plan, LOSS_LINES);
+  if (losses) {
+    add(losses.groups.toReversed().map(lossItem), (items) => `**${losses.headline}:**\n\n${items.join("\n")}`);
+    if (losses.shiftAdvice) text += `\n${losses.shiftAdvice}\n`;
+    const advice = "This looks like a rename. To keep what exists, add this to the root module:";
+    add(losses.renames.map(movedBlock), (blocks) => `${advice}\n\n${fenced("hcl", blocks.join("\n\n"))}`);
+  }
+  const addDiffs = (title: string, diffs: readonly string[], separator = "\n\n") =>
+    add(diffs.map(asDiff), (fitting) => folded(title, fenced("diff", fitting.join(separator))));
+  const [changes, drift] = [drasticFirst(plan), relevantDrift(plan).filter(isListed)];
+  addDiffs(
+    plural(changes.length, "change"),
+    changes.map((change) => renderChange(change, TAGGING_STYLE)),
+  );
+  addDiffs("Outputs", renderOutputChanges(plan, TAGGING_STYLE), "\n");
+  addDiffs(
+    "Actions",
+    plan.invocations.map((invocation) => renderInvocation(invocation, TAGGING_STYLE)),
+  );
+  addDiffs(
+    "Changed outside the code",
+    drift.map((change) => renderDrift(change, TAGGING_STYLE)),
+  );
+  return text;
+}
+
+function lossItem({ name, action, cause, count }: LossGroup): string {
+  return `- **${verbOf({ action })}** ${code(name)}${count > 1 ? ` (${count} objects)` : ""}${cause && `: ${code(cause)}`}`;
+}
+
+/** More backticks than the text has in a row, so that it cannot close them. */
+function backticksFor(text: string, least: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least));
+}
+
+function code(text: string): string {
+  const [ticks, blank] = [backticksFor(text, 1), text.includes("`") ? " " : ""];
+  return ticks + blank + printable(text) + blank + ticks;
+}
+
+function fenced(language: string, text: string): string {
+  const fence = backticksFor(text, 3);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+function folded(title: string, body: string): string {
+  return `<details><summary>${title}</summary>\n\n${body}\n\n</details>`;
+}

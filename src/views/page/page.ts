@@ -1,0 +1,107 @@
+// A plan as one web page that loads nothing. It can be read without its script, which only searches and folds.
+import { createHash } from "node:crypto";
+import { formatDeclaration, formatObject } from "../../addresses/resource.ts";
+import type { Plan, ResourceChange } from "../../engine/plan/model.ts";
+import { destroysObject } from "../../project/guards.ts";
+import { relevantDrift } from "../diff/drift.ts";
+import { causesIn } from "../explain/causes.ts";
+import { findLosses, type Losses } from "../explain/losses.ts";
+import { movedBlock } from "../explain/renames.ts";
+import { drasticFirst, VERBS, verbOf } from "../explain/verbs.ts";
+import { groupBy } from "../groups.ts";
+import { isListed } from "../summary.ts";
+import { renderChange, renderDrift, renderInvocation } from "../text/change.ts";
+import { headlineOf, renderOutputChanges } from "../text/plan.ts";
+import { printable } from "../text/style.ts";
+import { TAGGING_STYLE } from "../text/tagged.ts";
+import { drawGraph } from "./graph.ts";
+import { Markup, markup, painted } from "./markup.ts";
+import { SCRIPT } from "./script.ts";
+import { STYLESHEET } from "./stylesheet.ts";
+
+const LOSS_LINES = 12;
+/** Up to this many destroys and replacements start unfolded. */
+const MOST_UNFOLDED = 5;
+
+/** Allows the page's own script and style, and nothing else. A server should send it as a header too. */
+export const CONTENT_SECURITY_POLICY = `default-src 'none'; script-src ${hashOf(SCRIPT)}; style-src ${hashOf(STYLESHEET)}`;
+
+function hashOf(text: string): string {
+  return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+}
+
+/** `plan` has been through `planForPeople`. */
+export function renderPage(plan: Plan): string {
+  const [headline, changes, losses] = [headlineOf(plan), drasticFirst(plan), findLosses(plan, LOSS_LINES)];
+  const drift = relevantDrift(plan).filter(isListed);
+  return markup`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${CONTENT_SECURITY_POLICY}">
+<title>${headline}</title>
+<style>${new Markup(STYLESHEET)}</style>
+<header><h1>${headline}</h1><p class="dim">Terrane made this plan at ${plan.time}.${isPartial(plan) && " It covers only part of the configuration."}</p></header>
+${losses && lossSection(losses)}
+<main>
+<div>
+${changes.length > 0 && changeSection(changes, plan)}
+${textSection("Outputs", renderOutputChanges(plan, TAGGING_STYLE), "\n")}
+${textSection(
+  "Actions",
+  plan.invocations.map((invocation) => renderInvocation(invocation, TAGGING_STYLE)),
+)}
+${textSection(
+  "Changed outside the code",
+  drift.map((change) => renderDrift(change, TAGGING_STYLE)),
+)}
+</div>
+${changes.length > 0 && markup`<section id="graph"><h2>Dependencies</h2>${drawGraph(plan)}</section>`}
+</main>
+<script>${new Markup(SCRIPT)}</script>
+</html>
+`.text;
+}
+
+function isPartial({ targets, excludes }: Plan): boolean {
+  return targets.length + excludes.length > 0;
+}
+
+function lossSection({ headline, groups, renames, shiftAdvice }: Losses): Markup {
+  const rows = groups.toReversed().map(({ name, action, cause, count }) => {
+    const verb = verbOf({ action });
+    return markup`<li class="${verb}">${labelled(verb, count > 1 ? `${name} (${count} objects)` : name, cause)}</li>`;
+  });
+  const moves = markup`<p>This looks like a rename. To keep what exists, add this to the root module:</p>
+<pre>${renames.map(movedBlock).join("\n\n")}</pre>`;
+  return markup`<section id="losses"><h2>${headline}</h2><ul>${rows}</ul>
+${shiftAdvice && markup`<p>${shiftAdvice}</p>`}${renames.length > 0 && moves}</section>`;
+}
+
+function labelled(verb: string, name: string, cause: string): Markup {
+  return markup`<b class="verb">${verb}</b> <code>${name}</code> <span class="dim">${printable(cause)}</span>`;
+}
+
+function changeSection(changes: readonly ResourceChange[], plan: Plan): Markup {
+  const causeOf = causesIn(plan);
+  const byVerb = groupBy(changes, verbOf);
+  const unfolds = changes.filter(destroysObject).length <= MOST_UNFOLDED;
+  const filters = VERBS.filter((verb) => byVerb.has(verb)).map(
+    (verb) =>
+      markup`<button class="${verb}" data-verb="${verb}" aria-pressed="false">${byVerb.get(verb)!.length} to ${verb}</button>`,
+  );
+  const rows = changes.map((change) => {
+    const verb = verbOf(change);
+    return markup`<details class="${verb}" data-block="${formatDeclaration(change.address)}"${unfolds && destroysObject(change) && " open"}>
+<summary>${labelled(verb, formatObject(change.address), causeOf(change))}</summary>
+<pre>${painted(renderChange(change, TAGGING_STYLE))}</pre></details>\n`;
+  });
+  return markup`<section id="changes"><h2>Changes</h2>
+<nav>${filters}<input type="search" placeholder="Search addresses and values" aria-label="Search">
+<button id="fold">Unfold all</button><output class="dim"></output></nav>
+${rows}</section>`;
+}
+
+function textSection(title: string, texts: readonly string[], separator = "\n\n"): Markup | false {
+  return texts.length > 0 && markup`<section><h2>${title}</h2><pre>${painted(texts.join(separator))}</pre></section>`;
+}

@@ -1,0 +1,32 @@
+// Lets other formats reuse the terminal's layout. Paints become control characters, which users' text never holds
+// once it has been through `printable` or `goQuote`.
+import type { Style } from "./style.ts";
+
+export type PaintName = Exclude<keyof Style, "columns">;
+
+const paint = (name: PaintName) => (text: string) => `\x01${name}\x02${text}\x03`;
+
+export const TAGGING_STYLE: Style = {
+  columns: 120,
+  bold: paint("bold"),
+  dim: paint("dim"),
+  red: paint("red"),
+  green: paint("green"),
+  yellow: paint("yellow"),
+  cyan: paint("cyan"),
+};
+
+const TAG = /\x01(bold|dim|red|green|yellow|cyan)\x02|\x03/g;
+
+export function replaceTags(text: string, open: (name: PaintName) => string, close: string): string {
+  return text.replace(TAG, (_, name: PaintName | undefined) => (name ? open(name) : close));
+}
+
+/** Moves each line's mark to its first column, where `diff` highlighting looks for it. */
+export function asDiff(text: string): string {
+  const marked = text.replace(
+    /^( *)\x01\w+\x02([-+~])\x03(?= )/gm,
+    (_, indent, mark) => (mark === "~" ? "!" : mark) + indent,
+  );
+  return replaceTags(marked, () => "", "");
+}
