@@ -21,7 +21,7 @@ export type VariableSource =
 /** Every value given for one name. The first wins. */
 export type GivenVariable = readonly [VariableSource, ...VariableSource[]];
 
-interface Surroundings {
+export interface Surroundings {
   readonly dir: string;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly flags: readonly VariableFlag[];
@@ -29,7 +29,8 @@ interface Surroundings {
   readonly declared: Module["variables"];
 }
 
-const ENVIRONMENT_PREFIX = "TF_VAR_";
+export const ENVIRONMENT_PREFIX = "TF_VAR_";
+export const AUTOMATIC_SUFFIX = /\.auto\.tfvars(?:\.json)?$/;
 
 /** A flag may name a pipe, as in `-var-file=<(sops -d secrets.tfvars)`, which a second read would find empty. */
 const filesOfFlags = new WeakMap<VariableFlag, SourceFile>();
@@ -53,18 +54,21 @@ export function gatherVariables({ dir, env, flags, declared }: Surroundings): Re
     if (text === undefined || !key.startsWith(ENVIRONMENT_PREFIX)) continue;
     add(key.slice(ENVIRONMENT_PREFIX.length), { origin: "environment", text });
   }
-  for (const name of automaticFiles(dir)) attempt(findings.report, () => addFile(read(name)));
+  for (const name of automaticFiles(fileNamesIn(dir))) attempt(findings.report, () => addFile(read(name)));
   for (const flag of flags) attempt(findings.report, () => addFlag(flag));
   findings.throwErrors();
   return given;
 }
 
-/** Weakest first. */
-function automaticFiles(dir: string): string[] {
-  const names = (listFolder(dir) ?? []).map(({ name }) => name);
+export function fileNamesIn(dir: string): string[] {
+  return (listFolder(dir) ?? []).map(({ name }) => name).sort(compareStrings);
+}
+
+/** Those of a folder's sorted files that are loaded without a flag, weakest first. */
+export function automaticFiles(names: readonly string[]): string[] {
   return [
     ...["terraform.tfvars", "terraform.tfvars.json"].filter((name) => names.includes(name)),
-    ...names.filter((name) => /^[^.].*\.auto\.tfvars(?:\.json)?$/s.test(name)).sort(compareStrings),
+    ...names.filter((name) => AUTOMATIC_SUFFIX.test(name) && !name.startsWith(".")),
   ];
 }
 

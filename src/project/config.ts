@@ -4,7 +4,13 @@ import { Findings } from "../config/findings.ts";
 import { loadConfig, loadModule, type ModuleFinder } from "../config/load.ts";
 import type { Config, Module, Variable } from "../config/model.ts";
 import { type StaticContext, staticScope } from "../config/static-scope.ts";
-import { type GivenVariable, gatherVariables, type VariableFlag } from "../config/variable-sources.ts";
+import { skippedHiddenFiles } from "../config/unused-sources.ts";
+import {
+  type GivenVariable,
+  gatherVariables,
+  type Surroundings,
+  type VariableFlag,
+} from "../config/variable-sources.ts";
 import { checkUndeclared, type VariableValue, valueOf } from "../config/variable-values.ts";
 import { attempt, error, fail } from "../diagnostics/diagnostic.ts";
 import { installedModuleFinder } from "../install/modules/finder.ts";
@@ -75,7 +81,9 @@ export async function resolveVariables(
   flags: readonly VariableFlag[] = [],
 ): Promise<ReadonlyMap<string, VariableValue>> {
   const findings = new Findings(reporter(project));
-  const given = gather(project, module, flags);
+  const surroundings = surroundingsOf(project, module, flags);
+  const given = gatherVariables(surroundings);
+  skippedHiddenFiles(surroundings).forEach(findings.report);
   checkUndeclared(given, module.variables, findings.report);
   const values = new Map<string, VariableValue>();
   const missing: Variable[] = [];
@@ -106,15 +114,15 @@ export function functionHost({ dir, env }: Project): FunctionHost {
   return { dir, home: env.HOME ?? env.USERPROFILE, impure: () => Values.unknown(Types.string, { notNull: true }) };
 }
 
-function gather({ dir, env }: Project, module: Module, flags: readonly VariableFlag[]) {
-  return gatherVariables({ dir, env, flags, declared: module.variables });
+export function surroundingsOf({ dir, env }: Project, module: Module, flags: readonly VariableFlag[]): Surroundings {
+  return { dir, env, flags, declared: module.variables };
 }
 
 /** Reads the sources only when a value is needed, so that a broken variables file does not stop `init` or `output`. */
 function givenOnDemand(project: Project, module: Module, flags: readonly VariableFlag[]): StaticContext["given"] {
   let given: ReadonlyMap<string, GivenVariable> | undefined;
   return (variable) => {
-    given ??= gather(project, module, flags);
+    given ??= gatherVariables(surroundingsOf(project, module, flags));
     const source = given.get(variable.name)?.[0];
     return source && valueOf(variable, source);
   };

@@ -136,7 +136,7 @@ function reconcile(elements: Value[], from: Container, type: CollectionType, key
   const types = elements.map((element) => element.type);
   const unifiesAgain = type.kind === "map" ? !types.some(isTuple) : type.kind === "list" && from.kind === "tuple";
   if (!unifiesAgain) return elements;
-  const unified = unify(types, from.kind === "object" ? "any" : "lossless") ?? throwMixedElements(type);
+  const unified = unify(types, from.kind === "map" ? "lossless" : "any") ?? throwMixedElements(type);
   return convertEach(elements, () => unified, keys);
 }
 

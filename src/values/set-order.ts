@@ -42,7 +42,7 @@ function orderContainers(items: readonly Value[]): Value[] {
 }
 
 /** The peers order containers by the bytes of this rendering, which is why [10] comes before [9]. */
-function sortText(value: Value): string {
+export function sortText(value: Value): string {
   let text = "";
   switch (value.kind) {
     case "unknown":

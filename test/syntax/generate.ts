@@ -10,7 +10,9 @@ const text = fc.constantFrom("", " ", "x", "$$x", "$${", "%%{", "\\n", "\\u00e9"
 
 /** Joins arbitraries and plain strings. */
 function seq(...parts) {
-  return fc.tuple(...parts.map((part) => (typeof part === "string" ? fc.constant(part) : part))).map((all) => all.join(""));
+  return fc
+    .tuple(...parts.map((part) => (typeof part === "string" ? fc.constant(part) : part)))
+    .map((all) => all.join(""));
 }
 
 function several(item, separator) {
@@ -40,7 +42,10 @@ const { file } = fc.letrec((tie) => {
       seq(expression, blank, operator, blank, expression),
       seq(fc.constantFrom("-", "!"), blank, expression),
       seq(expression, blank, "?", blank, expression, " :", blank, expression),
-      seq(name, several(seq(blank, fc.oneof(fc.constantFrom(".a", " . 0 ", "[*]", "[true]"), seq("[", spaced, "]"))), "")),
+      seq(
+        name,
+        several(seq(blank, fc.oneof(fc.constantFrom(".a", " . 0 ", "[*]", "[true]"), seq("[", spaced, "]"))), ""),
+      ),
       seq(fc.constantFrom("f", "provider :: p :: f"), blank, "(", several(spaced, ","), ")"),
       seq("[", several(spaced, ","), "]"),
       seq("{", gap, several(seq(name, blank, fc.constantFrom("=", ":"), blank, expression, blank), "\n"), "}"),
@@ -66,15 +71,29 @@ export const jsonFile = fc
   .tuple(fc.jsonValue({ maxDepth: 3 }), file)
   .map(([value, code]) => JSON.stringify({ a: code, locals: [{ a: value }], resource: { t: { n: value } } }, null, 1));
 
-const FRAGMENTS = [..."\"'\\{}[](),.:=?*-!~$#\n\r\t\0é😀\ufeff\udfff", "${", "%{", "/*", "<<E\n", "\nE\n", "...", "for ", "1e"];
+const FRAGMENTS = [
+  ..."\"'\\{}[](),.:=?*-!~$#\n\r\t\0é😀\ufeff\udfff",
+  "${",
+  "%{",
+  "/*",
+  "<<E\n",
+  "\nE\n",
+  "...",
+  "for ",
+  "1e",
+];
 
 /** `original` with a few pieces cut, inserted or repeated. */
 export function damaged(original) {
   const edit = fc.tuple(fc.nat(), fc.nat(3), fc.constantFrom("", "repeat", ...FRAGMENTS));
   return fc.tuple(original, fc.array(edit, { minLength: 1, maxLength: 3 })).map(([start, edits]) =>
     edits.reduce((text, [place, cut, fragment]) => {
-      const at = place % (text.length + 1);
-      return text.slice(0, at) + (fragment === "repeat" ? text.slice(at >> 1, at) : fragment) + text.slice(at + cut);
+      // By code point: a decoded file never holds half of a surrogate pair.
+      const characters = [...text];
+      const at = place % (characters.length + 1);
+      return characters
+        .toSpliced(at, cut, fragment === "repeat" ? characters.slice(at >> 1, at).join("") : fragment)
+        .join("");
     }, start),
   );
 }

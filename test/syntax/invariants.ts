@@ -7,7 +7,13 @@ import { formatSource } from "../../src/syntax/format.ts";
 import { parseExpression, parseFile, parseTemplate } from "../../src/syntax/parse.ts";
 import { childrenOf } from "../../src/syntax/visit.ts";
 
-const JSON_SHAPE = { attributes: new Set(["a"]), blocks: new Map([["locals", 0], ["resource", 2]]) };
+const JSON_SHAPE = {
+  attributes: new Set(["a"]),
+  blocks: new Map([
+    ["locals", 0],
+    ["resource", 2],
+  ]),
+};
 
 /** Reads `text` with every parser, and formats it if it is a valid file. Tells whether it was. */
 export function checkText(text) {
@@ -38,7 +44,9 @@ function checkFormat(text, body) {
 }
 
 function hasLoneInterpolation({ attributes, blocks }) {
-  return [...attributes.values()].some(({ value }) => value.unwrap) || blocks.some(({ body }) => hasLoneInterpolation(body));
+  return (
+    [...attributes.values()].some(({ value }) => value.unwrap) || blocks.some(({ body }) => hasLoneInterpolation(body))
+  );
 }
 
 /** The tree without its places, parentheses and lone interpolations. */

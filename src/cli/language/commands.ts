@@ -5,4 +5,8 @@ export const LANGUAGE_COMMANDS: CommandTable = {
     summary: "Rewrite configuration files in the standard style",
     load: async () => (await import("./fmt.ts")).fmt,
   },
+  vars: {
+    summary: "Show each variable's value, and where it came from",
+    load: async () => (await import("./vars.ts")).vars,
+  },
 };

@@ -6,14 +6,12 @@ import { readAttributes } from "../../syntax/body.ts";
 import type { Block, Body, Expression } from "../../syntax/tree.ts";
 import { duplicate } from "../duplicates.ts";
 import { isOverrideFile } from "../file-names.ts";
+import { LANGUAGE_VERSIONS } from "../language-versions.ts";
 import type { Module } from "../model.ts";
 import { asString, keywordArgument, optional } from "./arguments.ts";
 import { blocksOf, type Content, overridden, readContent, shape } from "./content.ts";
 import { checkLocalName } from "./meta-arguments.ts";
 import { readRequiredProviders } from "./required-providers.ts";
-
-/** The releases whose languages are accepted. A `required_version` that either meets is met. */
-const LANGUAGE_VERSIONS = { OpenTofu: "1.11.5", Terraform: "1.15.5" };
 
 const SETTINGS = shape(
   ["required_version", "experiments", "language"],

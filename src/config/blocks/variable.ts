@@ -3,12 +3,10 @@ import type { Range } from "../../diagnostics/source.ts";
 import { constantValue } from "../../language/constant.ts";
 import { usesOf } from "../../language/references.ts";
 import { conform, parseTypeConstraint, type TypeConstraint } from "../../language/type-constraint.ts";
-import { asKeyword } from "../../syntax/static.ts";
 import type { Expression } from "../../syntax/tree.ts";
 import { ConversionError } from "../../values/convert.ts";
 import { formatPath } from "../../values/path.ts";
 import { describeType } from "../../values/type-relations.ts";
-import { Types } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
 import type { Condition, Variable } from "../model.ts";
 import { maskSpans } from "../secret-text.ts";
@@ -77,9 +75,6 @@ export function constraintOf(content: Content, report: Report): TypeConstraint |
     report(error("Quoted type", `A type is written without quotes: type = ${modern}`, expression.range));
     return undefined;
   }
-  // Left from before collections had element types, and still allowed at the top of a type only.
-  const keyword = asKeyword(expression);
-  if (keyword === "list" || keyword === "map") return { type: Types[keyword](Types.dynamic) };
   return attempt(report, () => parseTypeConstraint(expression));
 }
 

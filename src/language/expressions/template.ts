@@ -17,7 +17,7 @@ export function evaluateTemplate(context: Context, node: Template): Value {
   let known = true;
   for (const part of node.parts) {
     const value = context.evaluate(part);
-    marks |= value.marks;
+    if (value.kind !== "null") marks |= value.marks;
     if (value.kind === "unknown") known = false;
     else {
       const piece = textOf(context, value, part);

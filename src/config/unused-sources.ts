@@ -1,0 +1,54 @@
+// Values that look meant for this run, but that nothing reads.
+import path from "node:path";
+import { type Diagnostic, warning } from "../diagnostics/diagnostic.ts";
+import { closest, didYouMean } from "../diagnostics/suggest.ts";
+import { compareStrings } from "../values/key-order.ts";
+import {
+  AUTOMATIC_SUFFIX,
+  automaticFiles,
+  ENVIRONMENT_PREFIX,
+  fileNamesIn,
+  type Surroundings,
+} from "./variable-sources.ts";
+
+const NEARLY_THE_PREFIX = /^tf_?vars?[_-]/i;
+/** Templates for a variables file, and what editors, macOS and encryption tools leave beside one. */
+const NEVER_MEANT = /^\.[_#]|[~#]$|\.(?:example|sample|template|tm?pl|dist|bak|orig|sw.|enc|gpg|age)\b/i;
+const NOT_LOADED = "A variables file is not loaded";
+
+export function unusedEnvironment({ env, declared }: Surroundings): Diagnostic[] {
+  return Object.keys(env)
+    .filter((key) => NEARLY_THE_PREFIX.test(key))
+    .sort(compareStrings)
+    .flatMap((key) => {
+      const name = key.replace(NEARLY_THE_PREFIX, "");
+      if (key === ENVIRONMENT_PREFIX + name && declared.has(name)) return [];
+      const meant = closest(name, declared.keys());
+      const remedy = meant
+        ? `To set var.${meant}, name it ${ENVIRONMENT_PREFIX}${meant}.`
+        : "Declare one, or unset it.";
+      return warning("An environment variable is not used", `${key} sets no variable of the root module. ${remedy}`);
+    });
+}
+
+export function unusedFiles(surroundings: Surroundings): Diagnostic[] {
+  return unreadFiles(surroundings).map((name) => {
+    const suggestion = didYouMean(name, ["terraform.tfvars", "terraform.tfvars.json"]);
+    const detail = `${name} is read only with -var-file=${name}. Without the flag, a file must be named terraform.tfvars or NAME.auto.tfvars, and not be hidden.${suggestion}`;
+    return warning(NOT_LOADED, detail);
+  });
+}
+
+/** The peers load these, so no run may pass over one in silence. */
+export function skippedHiddenFiles(surroundings: Surroundings): Diagnostic[] {
+  return unreadFiles(surroundings)
+    .filter((name) => AUTOMATIC_SUFFIX.test(name))
+    .map((name) => warning(NOT_LOADED, `${name} is hidden. Give it a name without the first dot, or use -var-file.`));
+}
+
+function unreadFiles({ dir, flags }: Surroundings): string[] {
+  const names = fileNamesIn(dir);
+  const named = flags.flatMap((flag) => (flag.kind === "var-file" ? flag.path : []));
+  const read = new Set([...automaticFiles(names), ...named].map((name) => path.resolve(dir, name)));
+  return names.filter((name) => /\.tfvar/i.test(name) && !NEVER_MEANT.test(name) && !read.has(path.resolve(dir, name)));
+}
