@@ -93,7 +93,8 @@ export function readOrRefuse<T>(summary: string, detail: (reason: string) => str
   }
 }
 
-function reasonOf(caught: unknown): string {
+/** As a clause. A bug is thrown on. */
+export function reasonOf(caught: unknown): string {
   if (caught instanceof JsonSyntaxError) return `it is not valid JSON at character ${caught.offset + 1}`;
   if (caught instanceof FormatError || caught instanceof ConversionError) return caught.message;
   if (caught instanceof DiagnosticError) return caught.diagnostics[0]!.detail.replace(/\.$/, "");

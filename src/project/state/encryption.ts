@@ -1,9 +1,12 @@
 // Which seals a project's `encryption` block and TF_ENCRYPTION ask for.
+import path from "node:path";
+import { REAL_DISK } from "../../backends/local/disk.ts";
 import type { Module } from "../../config/model.ts";
 import type { VariableFlag } from "../../config/variable-sources.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import type { Scope } from "../../language/scope.ts";
-import { CLEAR, type Seal } from "../../state/seal.ts";
+import type { State } from "../../state/model.ts";
+import { acceptingClear, CLEAR, type Seal, unsealState } from "../../state/seal.ts";
 import { loadRootModule, rootScope } from "../config.ts";
 import type { Project } from "../project.ts";
 
@@ -21,7 +24,8 @@ export interface Root {
 export interface Encryption {
   readonly state: Seal;
   readonly plan: Seal;
-  remoteState(name: string | undefined): Seal;
+  /** For the `terraform_remote_state` with this address. */
+  remoteState(address: string | undefined): Seal;
 }
 
 export function rootOf(project: Project, { root, variableFlags }: RootOptions): Root {
@@ -30,14 +34,34 @@ export function rootOf(project: Project, { root, variableFlags }: RootOptions): 
     : loadRootModule(project, variableFlags);
 }
 
-export async function loadEncryption(project: Project, { module }: Root): Promise<Encryption> {
-  if (!module.encryption && !project.env.TF_ENCRYPTION?.trim())
-    return { state: CLEAR, plan: CLEAR, remoteState: () => CLEAR };
-  return fail("Encryption is not supported", "Nothing was changed.");
+export async function loadEncryption(project: Project, { module, scope }: Root): Promise<Encryption> {
+  const isConfigured = module.encryption || project.env.TF_ENCRYPTION;
+  const seals = isConfigured
+    ? (await import("./keys/configure.ts")).configureSeals(project, module.encryption, scope)
+    : undefined;
+  return {
+    state: seals?.get("state") ?? CLEAR,
+    plan: seals?.get("plan") ?? CLEAR,
+    remoteState(address = "") {
+      const name = address.replace(/(?<=^|\.)(module|data\.terraform_remote_state)\./g, "");
+      const named = (label: string) => seals?.get(`remote_state_data_source.${label}`);
+      return named(name) ?? named(name.replace(/\[.*?\]/g, "")) ?? seals?.get("default") ?? CLEAR;
+    },
+  };
 }
 
 /** The clear bytes of a saved plan. The keys are those of the folder's configuration, since the plan's is inside it. */
 export async function unsealPlan(project: Project, bytes: Uint8Array, name: string, options: RootOptions = {}) {
   const { plan } = await loadEncryption(project, rootOf(project, options));
   return (await plan.open(bytes, name)).bytes;
+}
+
+/** A state file that the user names. It may be clear, as `state pull` writes it. */
+export async function readStateFile(project: Project, name: string, options: RootOptions = {}): Promise<State> {
+  const { state } = await loadEncryption(project, rootOf(project, options));
+  return unsealState(readNamedFile(project, name), name, acceptingClear(state));
+}
+
+export function readNamedFile({ dir }: Project, name: string): Buffer {
+  return REAL_DISK.read(path.resolve(dir, name)) ?? fail("No such file", `${name} does not exist. Check the path.`);
 }

@@ -54,7 +54,10 @@ export class Store implements AsyncDisposable {
     const wantsLock = !options.readOnly && options.lock !== false;
     const lock = wantsLock ? await lockSlot(site.project, site.slot, site.operation, options.lockTimeoutMs) : undefined;
     try {
-      const store = new Store(site, await StoredState.read(site, options.tolerateDamage), lock, options);
+      // A key that cannot be had should stop a run now, not when there is something to save.
+      const hasKey = options.readOnly || site.seal.seal(Buffer.from("{}"));
+      const [stored] = await Promise.all([StoredState.read(site, options.tolerateDamage), hasKey]);
+      const store = new Store(site, stored, lock, options);
       // After the state: a live journal announces a snapshot before it is stored.
       store.#journal = await findJournal(site, store.#stored);
       if (wantsLock && !store.#hasRival) await store.#recover();

@@ -32,7 +32,7 @@ export class StoredState {
     this.#isOutdated = isOutdated;
   }
 
-  /** With `tolerateDamage`, a state that cannot be read counts as none: for a command that is there to replace it. */
+  /** With `tolerateDamage`, a state that cannot be read counts as none, if the history will keep it. */
   static async read(site: Site, tolerateDamage = false): Promise<StoredState> {
     const { slot, seal, project } = site;
     const contents = await slot.read();
@@ -41,7 +41,7 @@ export class StoredState {
       const { bytes, isOutdated } = await seal.open(contents.bytes, slot.location);
       return new StoredState(site, contents, parseStateBytes(bytes, slot.location), isOutdated);
     } catch (caught) {
-      if (!tolerateDamage) throw caught;
+      if (!tolerateDamage || !slot.history) throw caught;
       const { summary } = diagnosticsOf(caught)[0]!;
       reporter(project)(warning(summary, `${slot.location} cannot be read, so it counts as empty here.`));
       return new StoredState(site, contents);
