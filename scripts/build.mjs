@@ -1,5 +1,6 @@
-// Bundles the command into dist/, or into the folder given. Each command is its own chunk, so start-up loads little.
-import { readFileSync, rmSync } from "node:fs";
+// Bundles the command into dist/, or into the folder given.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -8,17 +9,30 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = resolve(root, process.argv[2] ?? "dist");
 const { dependencies } = JSON.parse(readFileSync(resolve(root, "package.json"), "utf8"));
 
-rmSync(outdir, { recursive: true, force: true });
-await build({
+// One script whose value is a function, since that is what launcher.cjs can cache. A module that is reached only through
+// `import()` still runs on first use, so a command starts only what it needs.
+const { outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: { cli: "src/cli/main.ts" },
-  outdir,
+  entryPoints: ["src/cli/main.ts"],
   bundle: true,
-  splitting: true,
-  format: "esm",
+  format: "cjs",
   platform: "node",
   target: "node20",
+  banner: { js: '(function (require, __filename) { "use strict";' },
+  footer: { js: "})" },
+  // `import.meta.url` serves only `createRequire`, which takes a path too.
+  define: { "import.meta.url": "__filename" },
+  supported: { "dynamic-import": false },
   // Libraries on the start-up path are devDependencies and get bundled; the rest load on first use.
   external: Object.keys(dependencies),
   logLevel: "warning",
+  write: false,
 });
+
+rmSync(outdir, { recursive: true, force: true });
+mkdirSync(outdir, { recursive: true });
+writeFileSync(resolve(outdir, "program.js"), outputFiles[0].contents);
+writeFileSync(resolve(outdir, "package.json"), '{ "type": "commonjs" }\n');
+writeFileSync(resolve(outdir, "cli.js"), readFileSync(resolve(root, "scripts/launcher.cjs")), { mode: 0o755 });
+// The first run makes the code cache.
+execFileSync(process.execPath, [resolve(outdir, "cli.js"), "-help"]);

@@ -10,7 +10,8 @@ import { Tool } from "./tool.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-let built;
+// ENGINE=tofu puts a peer in Terrane's place, to find out whether a test asks for the right thing.
+let built = process.env.ENGINE?.split(" ");
 
 /** The command line that starts Terrane. It is built from the source on first use, so it is never stale. */
 export function terraneCommand() {

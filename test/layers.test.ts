@@ -1,0 +1,47 @@
+// The linter keeps the folders of src/ in layers. A rule that matched nothing would pass in silence, so it is tried here.
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { Folder } from "./rig/folder.mjs";
+import { start } from "./rig/job.mjs";
+import { ROOT } from "./rig/project.ts";
+
+const LAYERS =
+  "diagnostics values syntax addresses language config providers provisioners state backends install engine project views cli service controller".split(
+    " ",
+  );
+
+const IMPORTS = {
+  static: (target) => `export { a } from "../${target}/a.ts";`,
+  type: (target) => `import type { A } from "../${target}/a.ts";\nexport type B = A;`,
+  dynamic: (target) => `export const a = () => import("../${target}/a.ts");`,
+  "nested/static": (target) => `export { a } from "../../${target}/a.ts";`,
+};
+
+/** The files that the linter objects to, by rule. */
+async function lint(files) {
+  const { dir } = new Folder({ ".oxlintrc.json": readFileSync(path.join(ROOT, ".oxlintrc.json")), ...files });
+  const oxlint = path.join(ROOT, "node_modules/oxlint/bin/oxlint");
+  const { stdout } = await start([process.execPath, oxlint, "--format=json"], { cwd: dir }).done;
+  return JSON.parse(stdout).diagnostics.map(({ code, filename }) => `${code} ${filename}`);
+}
+
+test("every folder of src/ has its layer", () => {
+  const folders = readdirSync(path.join(ROOT, "src"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  expect(LAYERS).toEqual(expect.arrayContaining(folders.map(({ name }) => name)));
+});
+
+test.each(Object.keys(IMPORTS))("a %s import of a later layer is refused", async (form) => {
+  // The command line starts the service and the controller.
+  const importers = LAYERS.filter((layer) => !["cli", "controller"].includes(layer));
+  const pairs = importers.flatMap((from) => LAYERS.slice(LAYERS.indexOf(from) + 1).map((to) => [from, to]));
+  const files = Object.fromEntries(pairs.map(([from, to]) => [`src/${from}/${form}-${to}.ts`, IMPORTS[form](to)]));
+  const allowed = { [`src/views/${form}-project.ts`]: IMPORTS[form]("project") };
+  const expected = Object.keys(files).map((name) => `eslint(no-restricted-imports) ${name}`);
+  expect((await lint({ ...files, ...allowed })).sort()).toEqual(expected.sort());
+});
+
+test("a cycle within a layer is refused", async () => {
+  const files = { "src/values/a.ts": 'export * from "./b.ts";', "src/values/b.ts": 'export * from "./a.ts";' };
+  expect(await lint(files)).toContain("import(no-cycle) src/values/a.ts");
+});
