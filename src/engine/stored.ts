@@ -1,7 +1,8 @@
 import type { ResourceSchema, RemoteObject } from "../providers/provider.ts";
 import { formatObject } from "../addresses/resource.ts";
-import { fail } from "../diagnostics/diagnostic.ts";
+import { attempt, fail } from "../diagnostics/diagnostic.ts";
 import type { StoredObject } from "../state/model.ts";
+import { Values } from "../values/construct.ts";
 import { ConversionError } from "../values/convert.ts";
 import { valueFromJson, valueToJson } from "../values/json-codec.ts";
 import { markedPaths, markPaths } from "../values/marks.ts";
@@ -28,9 +29,14 @@ export function decodeStored(stored: StoredObject, { block }: ResourceSchema): V
   }
 }
 
-export function decodeRemote(stored: StoredObject, schema: ResourceSchema): RemoteObject {
-  const identity = stored.identity && schema.identity && valueFromJson(stored.identity.json, impliedType(schema.identity.block));
-  return { value: decodeStored(stored, schema), private: stored.private, identity };
+/** For references to an instance that the run does not touch, whose provider is not asked to upgrade it. */
+export function storedOrUnknown(stored: StoredObject | undefined, schema: ResourceSchema): Value {
+  const value = stored?.schemaVersion === schema.version ? attempt(() => {}, () => decodeStored(stored, schema)) : undefined;
+  return value ?? Values.unknown(impliedType(schema.block));
+}
+
+export function decodeIdentity(identity: StoredObject["identity"], schema: ResourceSchema): Value | undefined {
+  return identity && schema.identity && valueFromJson(identity.json, impliedType(schema.identity.block));
 }
 
 /** `object.value` carries its sensitive marks. */

@@ -1,13 +1,15 @@
 import { formatKey, qualify } from "../../addresses/resource.ts";
 import type { ActionEvent } from "../../config/model.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
+import { didYouMean } from "../../diagnostics/suggest.ts";
 import type { Expression } from "../../syntax/tree.ts";
+import { writeOnlyAsNull } from "../../values/schema-values.ts";
 import { Types } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
-import { linkAction } from "../graph/connect.ts";
-import type { ActionDeclaration } from "../graph/declaration.ts";
+import { linkAction, type Timing } from "../graph/connect.ts";
+import type { ActionDeclaration, Graph } from "../graph/declaration.ts";
 import { keyedReference } from "../graph/keyed-reference.ts";
-import type { ActionAddress, Invocation } from "../plan/model.ts";
+import type { ActionAddress, Invocation, ResourceChange } from "../plan/model.ts";
 import type { Subject } from "../run/replies.ts";
 import { required } from "./conditions.ts";
 import { keyFor } from "./expansion.ts";
@@ -25,6 +27,8 @@ export interface ActionInstance extends Frame {
 
 export interface PreparedAction {
   readonly invocation: Invocation;
+  /** With the write-only arguments, which the invocation must not keep. */
+  readonly config: Value;
   readonly provider: BoundProvider;
   readonly subject: Subject;
 }
@@ -65,7 +69,8 @@ export class Actions {
     const { action, schema } = declaration;
     const config = await this.walk.body(action.body, schema.block, instance);
     const provider = await this.providers.bind(declaration.provider, instance, id);
-    return { invocation: { address, provider: provider.address, schema, config, trigger }, provider, subject: actionSubject(declaration, id, config) };
+    const invocation = { address, provider: provider.address, schema, config: writeOnlyAsNull(config, schema.block), trigger };
+    return { invocation, config, provider, subject: actionSubject(declaration, id, config) };
   }
 
   async #holds(condition: Expression, frame: Frame): Promise<boolean> {
@@ -91,4 +96,24 @@ function instanceOf(declaration: ActionDeclaration, module: ModuleInstance, repe
   const { type, name } = declaration.action;
   const id = qualify(module.id, `action.${type}.${name}${formatKey(repeat.key)}`);
   return { declaration, module, repeat, id, address: { module: module.address, type, name, key: repeat.key } };
+}
+
+/** The event, if any, that a change is to its resource's triggers. */
+export function eventOf(change: ResourceChange | undefined, timing: Timing): ActionEvent | undefined {
+  if (change?.action === "update") return `${timing}_update`;
+  return change?.action.includes("create") ? `${timing}_create` : undefined;
+}
+
+/** The action that `-invoke` names. Without a key, the address means all its instances. */
+export function findInvoked(graph: Graph, address: string) {
+  const actions = graph.declarations.filter((declaration) => declaration.kind === "action");
+  const refuse = (hint: string) => fail("No such action", `-invoke names ${address}, which the configuration does not declare.${hint}`);
+  const withoutKeys = address.replace(/\[(\d+|"(\\.|[^"\\])*")\]/g, "");
+  return {
+    declaration: actions.find(({ id }) => id === withoutKeys) ?? refuse(didYouMean(address, actions.map(({ id }) => id)) || " Write it as action.TYPE.NAME."),
+    among(instances: readonly ActionInstance[]): ActionInstance[] {
+      const named = instances.filter(({ id }) => id === address || id.startsWith(`${address}[`));
+      return named.length > 0 ? named : refuse(" Check the key.");
+    },
+  };
 }

@@ -31,6 +31,8 @@ function worst(statuses: readonly CheckStatus[]): CheckStatus {
 /** How every condition in the configuration came out, for the plan and the state. */
 export class CheckLog {
   readonly #entries = new Map<string, Entry>();
+  /** By the address of a check block whose data source could not be read: why not. */
+  readonly #unreadable = new Map<string, readonly string[]>();
 
   constructor(declarations: readonly Declaration[]) {
     for (const declaration of declarations) {
@@ -48,9 +50,19 @@ export class CheckLog {
     this.#entries.get(declaration.id)?.instances?.get(address)?.set(condition, { status, message });
   }
 
+  recordUnreadable(address: string, messages: readonly string[]): void {
+    this.#unreadable.set(address, messages);
+  }
+
+  isUnreadable(address: string): boolean {
+    return this.#unreadable.has(address);
+  }
+
   results(): CheckResult[] {
     const results = [...this.#entries].map(([declaration, { kind, conditionCount, instances: expected }]): CheckResult => {
       const instances = [...(expected ?? [])].map(([address, conditions]) => {
+        const unreadable = this.#unreadable.get(address);
+        if (unreadable !== undefined) return { address, status: "fail" as const, messages: unreadable };
         const outcomes = [...conditions.values()];
         const statuses = outcomes.map(({ status }) => status);
         if (outcomes.length < conditionCount) statuses.push("unknown");

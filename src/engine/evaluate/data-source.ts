@@ -1,8 +1,12 @@
-import { DiagnosticError, error } from "../../diagnostics/diagnostic.ts";
+import { qualify } from "../../addresses/resource.ts";
+import { DiagnosticError, diagnosticsOf, error } from "../../diagnostics/diagnostic.ts";
+import type { StoredObject } from "../../state/model.ts";
 import { unmarkDeep } from "../../values/marks.ts";
 import type { Value } from "../../values/value.ts";
 import { failProviderBug } from "../objects/provider-bug.ts";
 import { observed } from "../run/operations.ts";
+import { asWarning } from "../run/problems.ts";
+import { encodeStored } from "../stored.ts";
 import { accept } from "../run/replies.ts";
 import type { BoundProvider } from "./provider-configs.ts";
 import { providerMeta, type ResourceInstance, subjectOf, validateConfig, withSensitivity } from "./resource-instance.ts";
@@ -25,4 +29,22 @@ export async function readData(walk: Walk, instance: ResourceInstance, config: V
     }
     return withSensitivity(value, config, schema.block);
   });
+}
+
+/** A check never stops a run: if its data source cannot be read, that is a warning, and there is no value. */
+export async function readChecked(walk: Walk, instance: ResourceInstance, config: Value, bound: BoundProvider): Promise<Value | undefined> {
+  const { resource } = instance.declaration;
+  try {
+    return await readData(walk, instance, config, bound);
+  } catch (caught) {
+    if (resource.check === undefined) throw caught;
+    const diagnostics = diagnosticsOf(caught);
+    for (const diagnostic of diagnostics) walk.session.problems.report(asWarning(diagnostic));
+    walk.checks.recordUnreadable(qualify(instance.module.id, `check.${resource.check}`), diagnostics.map(({ summary }) => summary));
+    return undefined;
+  }
+}
+
+export function storedData({ address, declaration }: ResourceInstance, value: Value, { address: provider }: BoundProvider): StoredObject {
+  return encodeStored({ value }, declaration.schema, { address, provider, tainted: false, dependencies: [], createBeforeDestroy: false });
 }

@@ -38,12 +38,17 @@ export class Evaluator implements AsyncDisposable {
 
   /** Ends the walk, and throws what went wrong in it. */
   async finish(): Promise<void> {
+    await this.end();
+    this.walk.session.problems.throwErrors();
+  }
+
+  /** Ends the walk, leaving what went wrong with the session's problems. */
+  async end(): Promise<void> {
     await this.#ephemeral.closeAll();
     const { problems, signal } = this.walk.session;
     if (signal.aborted) {
       await problems.attempt(async () => fail("Interrupted", "The run was stopped before it ended. What it finished is kept; run it again to go on."));
     }
-    problems.throwErrors();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -74,8 +79,8 @@ export class Evaluator implements AsyncDisposable {
         return this.providers.evaluate(declaration);
       case "check": {
         const { name, assertions: conditions } = declaration.check;
-        return walk.inEachModule(declaration, `check.${name}`, (module, address) =>
-          checkConditions(walk, { module }, { declaration, address, conditions, summary: "Check block assertion failed", lenient: true }),
+        return walk.inEachModule(declaration, `check.${name}`, async (module, address) =>
+          walk.checks.isUnreadable(address) || checkConditions(walk, { module }, { declaration, address, conditions, summary: "Check block assertion failed", lenient: true }),
         );
       }
       case "resource":

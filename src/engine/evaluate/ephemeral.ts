@@ -6,6 +6,7 @@ import { EPHEMERAL } from "../../values/value.ts";
 import type { ResourceDeclaration } from "../graph/declaration.ts";
 import { observed } from "../run/operations.ts";
 import { accept } from "../run/replies.ts";
+import { eachInstance } from "../run/session.ts";
 import type { ProviderConfigs } from "./provider-configs.ts";
 import {
   configOf,
@@ -40,9 +41,8 @@ export class EphemeralResources {
   ) {}
 
   async open(declaration: ResourceDeclaration): Promise<boolean> {
-    const { slots, problems } = this.walk.session;
     const instances = await InstanceSet.expand(this.walk, declaration);
-    const opened = await slots.each(instances.all, (instance) => problems.attempt(() => this.#open(instance)));
+    const opened = await eachInstance(this.walk.session, instances.all, (instance) => this.#open(instance));
     instances.publish(() => mark(Values.unknown(impliedType(declaration.schema.block)), EPHEMERAL));
     return opened;
   }
@@ -59,7 +59,7 @@ export class EphemeralResources {
   async #open(instance: ResourceInstance): Promise<boolean> {
     const { walk } = this;
     const { session } = walk;
-    if (session.signal.aborted || !(await preconditionsHold(walk, instance))) return false;
+    if (!(await preconditionsHold(walk, instance))) return false;
     const config = await configOf(walk, instance);
     if (config.hasUnknown) return true;
     const provider = await (await this.providers.bind(instance.declaration.provider, instance, instance.id)).get();

@@ -129,7 +129,7 @@ export function keyOf(value: Value): InstanceKey {
 }
 
 /** As `keyOf`, but converted as an index into this expansion would be. */
-export function keyFor({ kind }: Expansion<unknown>, value: Value): InstanceKey {
+export function keyFor({ kind }: Pick<Expansion<unknown>, "kind">, value: Value): InstanceKey {
   const key = keyOf(value);
   if (key === undefined) return undefined;
   return kind === "count" ? Number(key) : String(key);

@@ -101,7 +101,7 @@ export async function validateConfig(provider: Provider, instance: ResourceInsta
 }
 
 /** The value of the module's `provider_meta` block for this resource's provider, if there is one. */
-export async function providerMeta(walk: Walk, { declaration, module }: ResourceInstance): Promise<Value | undefined> {
+export async function providerMeta(walk: Walk, { declaration, module }: Pick<ResourceInstance, "declaration" | "module">): Promise<Value | undefined> {
   const body = declaration.module.config.module.providerMeta.get(declaration.resource.provider.name);
   if (body === undefined) return undefined;
   const schema = schemaOfProvider(walk.session.schemas, declaration.provider.declaration.address).providerMeta;

@@ -44,7 +44,7 @@ export class InstanceScope implements Scope {
       case "self":
         return known(self, 0);
       case "count":
-        return known(typeof repeat?.key === "number" ? Values.number(repeat.key) : Values.unknown(Types.number), 1);
+        return known(typeof repeat?.key === "number" ? Values.integer(repeat.key) : Values.unknown(Types.number), 1);
       case "each":
         return known(name === "value" ? repeat?.each : eachKey(repeat), 1);
       case "path":

@@ -11,9 +11,11 @@ import {
   type Graph,
   isResource,
   type ModuleNode,
+  modulesIn,
   type ResourceDeclaration,
 } from "./declaration.ts";
 import { bindProvider, impliedProvider } from "./provider-binding.ts";
+import { removalsIn } from "./removals.ts";
 
 const LONGEST_CYCLE_SHOWN = 20;
 
@@ -24,7 +26,7 @@ export function buildGraph(config: Config, schemas: Schemas, warn: Report): Grap
   const root = declareModule(config, undefined, schemas, report);
   for (const schema of schemas.values()) impliedProvider(root, schema.address);
 
-  const all = declarationsIn(root);
+  const all = modulesIn(root).flatMap(({ declarations }) => [...declarations.values()]);
   const resources = new Map(all.filter(isResource).map((declaration) => [declaration.id, declaration]));
   for (const declaration of all) {
     connect(declaration, schemas, report);
@@ -32,12 +34,9 @@ export function buildGraph(config: Config, schemas: Schemas, warn: Report): Grap
   }
   const groups = components(all, ({ needs }) => needs);
   for (const group of groups) if (group.length > 1) errors.push(cycleError(group));
+  const removals = removalsIn(root, (id) => all.some((declaration) => declaration.id === id), report);
   if (errors.length > 0) throw new DiagnosticError(errors);
-  return { root, declarations: groups.flat(), resources };
-}
-
-function declarationsIn(module: ModuleNode): Declaration[] {
-  return [...module.declarations.values(), ...[...module.children.values()].flatMap(declarationsIn)];
+  return { root, declarations: groups.flat(), resources, removals };
 }
 
 function declareModule(config: Config, call: CallDeclaration | undefined, schemas: Schemas, report: Report): ModuleNode {

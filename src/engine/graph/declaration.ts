@@ -3,6 +3,7 @@ import type { Action, Check, Config, Import, ModuleCall, Output, ProviderBlock, 
 import type { Range } from "../../diagnostics/source.ts";
 import type { ResourceSchema } from "../../providers/provider.ts";
 import type { Attribute, Expression, Step } from "../../syntax/tree.ts";
+import type { PlacedRemoval } from "./removals.ts";
 
 /** The configuration as a graph of declarations, checked for bad references and cycles. */
 export interface Graph {
@@ -11,6 +12,7 @@ export interface Graph {
   readonly declarations: readonly Declaration[];
   /** By `formatDeclaration`. */
   readonly resources: ReadonlyMap<string, ResourceDeclaration>;
+  readonly removals: ReadonlyMap<string, PlacedRemoval>;
 }
 
 /** One place in the tree of module calls. It stands for all the instances of that module. */
@@ -147,4 +149,9 @@ export function withNeeds(declarations: Iterable<Declaration>): Set<Declaration>
 /** The calls around a module, innermost first. */
 export function enclosingCalls(module: ModuleNode): CallDeclaration[] {
   return module.call === undefined ? [] : [module.call, ...enclosingCalls(module.call.module)];
+}
+
+/** A module and all those below it. */
+export function modulesIn(module: ModuleNode): ModuleNode[] {
+  return [module, ...[...module.children.values()].flatMap(modulesIn)];
 }

@@ -107,7 +107,8 @@ function linkModule(reference: Traversal, module: ModuleNode, report: Report): L
   if (used === undefined || declaration?.kind !== "output") return { declaration: child.declarations.get("*")!, steps: [] };
   const { deprecated } = declaration.output;
   if (deprecated !== undefined) {
-    report(warning("Deprecated output", `module.${name}.${declaration.output.name} is deprecated: ${deprecated}`, reference.range));
+    const notice = warning("Deprecated output", `module.${name}.${declaration.output.name} is deprecated: ${deprecated}`, reference.range);
+    report({ ...notice, deprecation: child.config.isRemote ? "remote" : "local" });
   }
   return { declaration, steps: reference.steps.slice(used + 1) };
 }

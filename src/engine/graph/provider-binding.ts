@@ -1,8 +1,10 @@
-import { formatProviderConfig, type ProviderAddress, type ProviderConfigAddress, providerId } from "../../addresses/provider.ts";
+import { formatProviderConfig, type ProviderAddress, providerId } from "../../addresses/provider.ts";
+import { formatDeclaration, formatObject } from "../../addresses/resource.ts";
 import type { ProviderReference } from "../../config/model.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import type { Range } from "../../diagnostics/source.ts";
-import type { ModuleNode, ProviderBinding, ProviderDeclaration } from "./declaration.ts";
+import type { StoredObject } from "../../state/model.ts";
+import type { Graph, ModuleNode, ProviderBinding, ProviderDeclaration } from "./declaration.ts";
 
 /** Finds the provider block that a reference means: the module's own, one that was passed in, or an inherited one. */
 export function bindProvider(module: ModuleNode, reference: ProviderReference, user: Range): ProviderBinding {
@@ -63,14 +65,18 @@ export function impliedProvider(root: ModuleNode, address: ProviderAddress): Pro
   return declaration;
 }
 
-/** The block that a state or a plan names as the provider of `object`, which may have left the configuration. */
-export function storedProvider(root: ModuleNode, address: ProviderConfigAddress, object: string): ProviderDeclaration {
-  const module = address.module.reduce<ModuleNode | undefined>((parent, name) => parent?.children.get(name), root);
+/** The provider block for a stored object: that of its resource, or, if the resource is gone, the one that made it. */
+export function providerOfStored({ root, resources }: Graph, { address, provider }: StoredObject): ProviderDeclaration {
+  const declared = resources.get(formatDeclaration(address))?.provider.declaration;
+  // An instance of a block with for_each is known only by the key that the state has, and that belongs to the stored block.
+  if (declared !== undefined && declared.block?.forEach === undefined && provider.key === undefined) return declared;
+  const module = provider.module.reduce<ModuleNode | undefined>((parent, name) => parent?.children.get(name), root);
   return (
-    (module && findProvider(module, address.provider, address.alias)?.declaration) ??
+    (module && findProvider(module, provider.provider, provider.alias)?.declaration) ??
+    declared ??
     fail(
       "Provider configuration not present",
-      `${object} was made with ${formatProviderConfig(address)}, which is no longer in the configuration. ` +
+      `${formatObject(address)} was made with ${formatProviderConfig(provider)}, which is no longer in the configuration. ` +
         "Put that provider block back, apply to destroy its objects, and then remove it.",
     )
   );

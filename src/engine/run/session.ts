@@ -60,3 +60,8 @@ export async function openSession(config: Config, installed: InstalledProviders,
     slots: new Slots(surroundings.parallelism ?? DEFAULT_PARALLELISM),
   };
 }
+
+/** Does work for many items side by side, within `-parallelism`, going on past errors. True if all succeeded. */
+export function eachInstance<T>({ slots, problems, signal }: Session, items: readonly T[], work: (item: T) => Promise<boolean | void>): Promise<boolean> {
+  return slots.each(items, async (item) => !signal.aborted && problems.attempt(() => work(item)));
+}

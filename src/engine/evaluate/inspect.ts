@@ -1,0 +1,28 @@
+import type { State } from "../../state/model.ts";
+import type { Value } from "../../values/value.ts";
+import type { ResourceDeclaration } from "../graph/declaration.ts";
+import { eachInstance } from "../run/session.ts";
+import { storedOrUnknown } from "../stored.ts";
+import { readData } from "./data-source.ts";
+import type { Evaluator } from "./declarations.ts";
+import { configOf, InstanceSet, type ResourceInstance } from "./resource-instance.ts";
+
+/** Gives a resource's instances their values without planning: what `fresh` finds, or else what is stored. */
+export async function inspectResource(
+  { walk }: Evaluator,
+  declaration: ResourceDeclaration,
+  objects: State["objects"],
+  fresh?: (instance: ResourceInstance) => Promise<Value | undefined>,
+): Promise<boolean> {
+  const instances = await InstanceSet.expand(walk, declaration);
+  const succeeded = !fresh || (await eachInstance(walk.session, instances.all, async (instance) => void (instance.value = await fresh(instance))));
+  instances.publish(({ id }) => storedOrUnknown(objects.get(id), declaration.schema));
+  return succeeded;
+}
+
+/** Undefined while the data source's arguments are unknown. */
+export async function readIfKnown({ walk, providers }: Evaluator, instance: ResourceInstance): Promise<Value | undefined> {
+  const config = await configOf(walk, instance);
+  if (config.hasUnknown) return undefined;
+  return readData(walk, instance, config, await providers.bind(instance.declaration.provider, instance, instance.id));
+}

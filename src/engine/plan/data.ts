@@ -1,0 +1,73 @@
+import { formatObject } from "../../addresses/resource.ts";
+import { Values } from "../../values/construct.ts";
+import { unmarkDeep } from "../../values/marks.ts";
+import { impliedType } from "../../values/schema-values.ts";
+import type { Value } from "../../values/value.ts";
+import { readChecked, storedData } from "../evaluate/data-source.ts";
+import {
+  configOf,
+  InstanceSet,
+  postconditionsHold,
+  preconditionsHold,
+  type ResourceInstance,
+  withSensitivity,
+} from "../evaluate/resource-instance.ts";
+import { enclosingCalls, isResource, type ResourceDeclaration, withNeeds } from "../graph/declaration.ts";
+import { unreadObject } from "../objects/proposed.ts";
+import { eachInstance } from "../run/session.ts";
+import { storedOrUnknown } from "../stored.ts";
+import type { Planning } from "./draft.ts";
+import type { ChangeReason } from "./model.ts";
+
+/** Reads a data source's instances now where that is safe, and plans to read the others during the apply. */
+export async function planData(planning: Planning, declaration: ResourceDeclaration): Promise<boolean> {
+  const { walk, draft, selection } = planning;
+  const instances = await InstanceSet.expand(walk, declaration);
+  const claimed = new Set(instances.all.map(({ id }) => id));
+  for (const { address } of draft.stored.get(declaration.id) ?? []) {
+    if (!claimed.has(formatObject(address)) && selection.has(address)) draft.objects.delete(formatObject(address));
+  }
+  const awaited = awaitedResources(declaration).filter((resource) => draft.isPending(resource));
+  const selected = instances.all.filter(({ address }) => selection.has(address));
+  const succeeded = await eachInstance(walk.session, selected, (instance) => planRead(planning, instance, awaited));
+  instances.publish(({ id }) => storedOrUnknown(draft.objects.get(id), declaration.schema));
+  return succeeded;
+}
+
+async function planRead(planning: Planning, instance: ResourceInstance, awaited: readonly ResourceDeclaration[]): Promise<boolean> {
+  const { walk, draft, mode } = planning;
+  const { declaration, address, id, module } = instance;
+  const { schema, resource } = declaration;
+  if (!(await preconditionsHold(walk, instance))) return false;
+  const config = await configOf(walk, instance);
+  const provider = await planning.providers.bind(declaration.provider, instance, id);
+  const planLater = (reason: ChangeReason, after: Value) =>
+    draft.add({ address, provider: provider.address, schema, action: "read", reason, before: Values.null(impliedType(schema.block)), after, replacePaths: [] });
+
+  // What changes in another instance of the same module is no concern of this one.
+  const mustWait = awaited.some((other) => other.module !== declaration.module || draft.isPending(other, module.id));
+  if (config.hasUnknown || mustWait) {
+    if (mode !== "normal") return true;
+    instance.value = withSensitivity(unreadObject(schema.block, unmarkDeep(config)), config, schema.block);
+    draft.objects.delete(id);
+    planLater(config.hasUnknown ? "read_because_config_unknown" : "read_because_dependency_pending", instance.value);
+  } else {
+    const value = await readChecked(walk, instance, config, provider);
+    instance.value = value ?? withSensitivity(unreadObject(schema.block, unmarkDeep(config)), config, schema.block);
+    if (value === undefined) draft.objects.delete(id);
+    else draft.objects.set(id, storedData(instance, value, provider));
+    if (resource.check !== undefined && mode === "normal") planLater("read_because_check_nested", instance.value);
+  }
+  return postconditionsHold(walk, instance, instance.value);
+}
+
+/** The managed resources whose pending changes put a read off. */
+function awaitedResources(declaration: ResourceDeclaration): ResourceDeclaration[] {
+  const { resource, reads, module } = declaration;
+  const named = [declaration, ...enclosingCalls(module)].flatMap(({ dependsOn }) => [...dependsOn]);
+  // A condition may be about the effect of any change upstream.
+  const hasConditions = resource.preconditions.length + resource.postconditions.length > 0;
+  const upstream = withNeeds(hasConditions ? [declaration] : named.filter((other) => !isResource(other)));
+  const all = new Set([...upstream, ...named, ...reads.map((read) => read.resource)]);
+  return [...all].filter(isResource).filter((other) => other.resource.mode === "managed");
+}

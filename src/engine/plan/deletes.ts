@@ -1,0 +1,86 @@
+import { formatDeclaration, formatObject, type ObjectAddress } from "../../addresses/resource.ts";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { RemoteObject } from "../../providers/provider.ts";
+import type { StoredObject } from "../../state/model.ts";
+import { Values } from "../../values/construct.ts";
+import { unmarkDeep } from "../../values/marks.ts";
+import { impliedType } from "../../values/schema-values.ts";
+import { findModuleInstance } from "../evaluate/module-instance.ts";
+import type { ResourceDeclaration } from "../graph/declaration.ts";
+import { removalOf } from "../graph/removals.ts";
+import { type Access, accessToStored } from "../objects/access.ts";
+import { failProviderBug } from "../objects/provider-bug.ts";
+import { accept } from "../run/replies.ts";
+import { schemaOfProvider } from "../schemas.ts";
+import type { Planning } from "./draft.ts";
+import type { ChangeReason, ResourceChange } from "./model.ts";
+import { keepPrior, refreshStored } from "./refresh.ts";
+import { dependenciesMeanwhile } from "./stored-dependencies.ts";
+
+/** Plans to delete or forget an object: one that the configuration no longer asks for, or any in a destroy. */
+export async function planRemoval(planning: Planning, stored: StoredObject): Promise<void> {
+  const { walk, draft, mode } = planning;
+  const { graph } = walk.session;
+  const { address } = stored;
+  const id = formatObject(address);
+  if (address.mode !== "managed") return void (mode === "destroy" || draft.objects.delete(id));
+
+  const declaration = graph.resources.get(formatDeclaration(address));
+  const access = await accessToStored(walk, planning.providers, stored);
+  const { schema } = access;
+  const provider = access.provider.address;
+  const prior = await refreshStored(planning, stored, access);
+  if (prior === undefined) return;
+  const dependencies = declaration && mode === "destroy" ? dependenciesMeanwhile(planning, declaration, stored) : stored.dependencies;
+  keepPrior(planning, prior, schema, { ...stored, provider, dependencies });
+  if (mode === "refresh-only") return;
+
+  const removal = declaration ? undefined : removalOf(graph.removals, address);
+  const isForgotten = removal !== undefined && removal.destroy !== true;
+  const change: ResourceChange = {
+    address,
+    previousAddress: draft.originOf(id),
+    provider,
+    schema,
+    action: isForgotten ? "forget" : "delete",
+    reason: mode === "destroy" || address.deposed ? undefined : reasonToDelete(planning, address, declaration),
+    before: prior.value,
+    after: Values.null(impliedType(schema.block)),
+    beforeIdentity: prior.identity,
+    replacePaths: [],
+    private: isForgotten ? undefined : await planDelete(planning, prior, access),
+  };
+  draft.add(change);
+  if (declaration && !address.deposed) refuseProtected(declaration, change);
+}
+
+/** Lets a provider that wants to warn of a delete, or refuse it. Gives the private data to delete with. */
+async function planDelete({ walk: { session } }: Planning, prior: RemoteObject, access: Access): Promise<string | undefined> {
+  const { address, provider, schema, meta } = access;
+  if (!schemaOfProvider(session.schemas, provider.address.provider).plansDestroy) return prior.private;
+  const absent = Values.null(impliedType(schema.block));
+  const request = { prior: { ...prior, value: unmarkDeep(prior.value) }, next: { value: absent }, config: absent, meta };
+  const subject = { ...access.subject, values: [prior.value] };
+  const reply = accept(await (await provider.get()).plan(address.type, request), subject, session.problems.report);
+  if (reply.value.kind !== "null") failProviderBug("Provider produced an invalid plan", provider.address, subject, ["it planned an object for a delete"]);
+  return reply.private;
+}
+
+function reasonToDelete({ walk, draft }: Planning, address: ObjectAddress, declaration: ResourceDeclaration | undefined): ChangeReason {
+  if (declaration === undefined) return draft.originOf(formatObject(address)) ? "delete_because_no_move_target" : "delete_because_no_resource_config";
+  if (findModuleInstance(walk.root, address.module) === undefined) return "delete_because_no_module";
+  const kind = declaration.resource.repetition?.kind;
+  if (kind === "count" && typeof address.key === "number") return "delete_because_count_index";
+  if (kind === "for_each" && typeof address.key === "string") return "delete_because_each_key";
+  return kind === "enabled" && address.key === undefined ? "delete_because_enabled_false" : "delete_because_wrong_repetition";
+}
+
+export function refuseProtected({ resource }: ResourceDeclaration, { address, action }: ResourceChange): void {
+  if (!resource.preventDestroy || !action.includes("delete")) return;
+  fail(
+    "Instance cannot be destroyed",
+    `This plan would ${action === "delete" ? "destroy" : "replace"} ${formatObject(address)}, which has lifecycle.prevent_destroy. ` +
+      "Undo the change that causes it, leave the resource out with -exclude, or remove prevent_destroy.",
+    resource.range,
+  );
+}

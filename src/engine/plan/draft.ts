@@ -1,0 +1,96 @@
+import {
+  formatDeclaration,
+  formatModule,
+  formatObject,
+  formatResource,
+  type InstanceAddress,
+} from "../../addresses/resource.ts";
+import type { StoredObject } from "../../state/model.ts";
+import type { Actions } from "../evaluate/actions.ts";
+import type { ProviderConfigs } from "../evaluate/provider-configs.ts";
+import type { ResourceInstance } from "../evaluate/resource-instance.ts";
+import type { Walk } from "../evaluate/walk.ts";
+import type { ResourceDeclaration } from "../graph/declaration.ts";
+import type { ImportRequests } from "./imports.ts";
+import type { Invocation, PlanMode, ResourceChange } from "./model.ts";
+import type { MovedState } from "./moves/apply.ts";
+import type { Selection } from "./selection.ts";
+
+/** What the parts of one planning share. */
+export interface Planning {
+  readonly walk: Walk;
+  readonly providers: ProviderConfigs;
+  readonly actions: Actions;
+  readonly imports: ImportRequests;
+  readonly draft: Draft;
+  readonly selection: Selection;
+  readonly mode: PlanMode;
+  readonly refresh: boolean;
+  /** The instances that `-replace` names, formatted. */
+  readonly replace: ReadonlySet<string>;
+  readonly dependenciesOf: (resource: ResourceDeclaration) => readonly string[];
+  readonly createsFirst: (resource: ResourceDeclaration) => boolean;
+}
+
+/** A plan in the making. Its maps of objects are keyed by `formatObject`. */
+export class Draft {
+  /** Becomes the plan's prior state, as objects are refreshed, imported and read. */
+  readonly objects: Map<string, StoredObject>;
+  readonly changes = new Map<string, ResourceChange>();
+  readonly drift: ResourceChange[] = [];
+  readonly invocations: Invocation[] = [];
+  /** The instances that each managed resource asks for. */
+  readonly instances = new Map<ResourceDeclaration, readonly ResourceInstance[]>();
+  /** The objects as the last run left them, but at their addresses of today, by `formatDeclaration`. */
+  readonly stored: ReadonlyMap<string, readonly StoredObject[]>;
+  readonly #origins: MovedState["origins"];
+  /** For each declaration with something to do, the module instances where that is. */
+  readonly #pending = new Map<string, Set<string>>();
+  readonly #modified = new Set<string>();
+
+  constructor({ objects, origins }: MovedState) {
+    this.objects = new Map(objects);
+    this.stored = byDeclaration(objects.values());
+    this.#origins = origins;
+  }
+
+  /** Where an object was before it moved. */
+  originOf(id: string): InstanceAddress | undefined {
+    return this.#origins.get(id);
+  }
+
+  add(change: ResourceChange): void {
+    const { address, action } = change;
+    this.changes.set(formatObject(address), change);
+    if (action === "no-op") return;
+    const declaration = formatDeclaration(address);
+    this.#pending.set(declaration, (this.#pending.get(declaration) ?? new Set<string>()).add(formatModule(address.module)));
+    if (modifies(change)) this.#modified.add(formatResource(address));
+  }
+
+  /** Whether a resource has something to do, in the given module instance or else in any. */
+  isPending({ id }: ResourceDeclaration, module?: string): boolean {
+    const modules = this.#pending.get(id);
+    return modules !== undefined && (module === undefined || modules.has(module));
+  }
+
+  /** Whether any instance of a resource, given by its formatted address, is updated or replaced. */
+  isModified(resource: string): boolean {
+    return this.#modified.has(resource);
+  }
+}
+
+export function modifies({ action }: ResourceChange): boolean {
+  return action === "update" || action === "delete-then-create" || action === "create-then-delete";
+}
+
+export function byDeclaration(objects: Iterable<StoredObject>): Map<string, StoredObject[]> {
+  const groups = new Map<string, StoredObject[]>();
+  for (const object of objects) {
+    const id = formatDeclaration(object.address);
+    const group = groups.get(id);
+    if (group === undefined) groups.set(id, [object]);
+    else group.push(object);
+  }
+  return groups;
+}

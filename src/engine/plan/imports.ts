@@ -1,0 +1,134 @@
+import { formatDeclaration, formatInstance, type InstanceAddress, type InstanceKey } from "../../addresses/resource.ts";
+import type { Import } from "../../config/model.ts";
+import { error, fail } from "../../diagnostics/diagnostic.ts";
+import type { RemoteObject } from "../../providers/provider.ts";
+import type { Expression } from "../../syntax/tree.ts";
+import { isMapping, isSequence, Values } from "../../values/construct.ts";
+import { ConversionError, convert } from "../../values/convert.ts";
+import { coerce, markSensitiveAttributes } from "../../values/schema-values.ts";
+import { Types } from "../../values/types.ts";
+import type { Value } from "../../values/value.ts";
+import { keyOf, ONLY } from "../evaluate/expansion.ts";
+import type { Repeat } from "../evaluate/module-instance.ts";
+import type { ResourceInstance } from "../evaluate/resource-instance.ts";
+import type { Frame } from "../evaluate/scope.ts";
+import type { Walk } from "../evaluate/walk.ts";
+import type { ImportDeclaration, ResourceDeclaration } from "../graph/declaration.ts";
+import type { Access } from "../objects/access.ts";
+import { accept } from "../run/replies.ts";
+import type { Session } from "../run/session.ts";
+import type { ResourceChange } from "./model.ts";
+import { read } from "./refresh.ts";
+
+export type ImportKey = NonNullable<ResourceChange["importing"]>;
+
+export interface ImportRequest {
+  readonly block: Import;
+  readonly address: InstanceAddress;
+  readonly by: ImportKey;
+}
+
+/** What the `import` blocks ask for, as one walk evaluated them. */
+export class ImportRequests {
+  readonly #byInstance = new Map<string, ImportRequest>();
+  readonly #byBlock = new Map<ImportDeclaration, ImportRequest[]>();
+
+  constructor(private readonly walk: Walk) {}
+
+  async evaluate(declaration: ImportDeclaration): Promise<readonly ImportRequest[]> {
+    const block = declaration.import;
+    const requests: ImportRequest[] = [];
+    this.#byBlock.set(declaration, requests);
+    for (const repeat of await this.#repeats(block)) {
+      const frame = { module: this.walk.root, repeat };
+      const request = { block, address: await this.#address(block, frame), by: await this.#key(block, frame) };
+      const id = formatInstance(request.address);
+      if (this.#byInstance.has(id)) fail("Duplicate import", `Another import already names ${id}. Give each object an address of its own.`, block.range);
+      this.#byInstance.set(id, request);
+      requests.push(request);
+    }
+    return requests;
+  }
+
+  of(instance: string): ImportKey | undefined {
+    return this.#byInstance.get(instance)?.by;
+  }
+
+  /** Reports the imports into instances that a resource does not have. */
+  checkTargets({ imports }: ResourceDeclaration, instances: readonly ResourceInstance[]): void {
+    if (imports.length === 0) return;
+    const ids = new Set(instances.map(({ id }) => id));
+    for (const { address } of imports.flatMap((declaration) => this.#byBlock.get(declaration) ?? [])) {
+      if (ids.has(formatInstance(address))) continue;
+      const detail = `The configuration has no instance ${formatInstance(address)}. Correct the key, or the count or for_each that should give it.`;
+      this.walk.session.problems.report(error("No instance to import into", detail));
+    }
+  }
+
+  async #repeats({ forEach }: Import): Promise<readonly Repeat[]> {
+    if (forEach === undefined) return [ONLY];
+    const value = await this.walk.value(forEach, { module: this.walk.root });
+    if (value.marks === 0 && !(value.kind === "set" && value.hasUnknown)) {
+      if (isMapping(value)) return Array.from(value.entries, ([key, each]) => ({ key, each }));
+      if (isSequence(value)) return value.items.map((each, index) => ({ key: value.kind === "set" ? keyOf(each) : index, each }));
+    }
+    return fail("Invalid for_each argument", "for_each must be a collection that is known while planning, and not sensitive.", forEach.range);
+  }
+
+  async #address({ resource, keys }: Import, frame: Frame): Promise<InstanceAddress> {
+    const values: InstanceKey[] = [];
+    for (const expression of keys) {
+      const key = expression && keyOf(await this.#known(expression, "key", frame));
+      if (expression && key === undefined) fail("Invalid import key", "An instance's key is a string or a whole number.", expression.range);
+      values.push(key);
+    }
+    return { ...resource, module: resource.module.map(({ name }, depth) => ({ name, key: values[depth] })), key: values.at(-1) };
+  }
+
+  async #key({ by: { kind, expression }, resource }: Import, frame: Frame): Promise<ImportKey> {
+    const value = await this.#known(expression, kind, frame);
+    const refuse = (detail: string) => fail(`Invalid import ${kind}`, detail, expression.range);
+    try {
+      if (kind === "id") {
+        const id = convert(value, Types.string);
+        return id.kind === "string" && id.value !== "" ? { id: id.value } : refuse("The id is empty. Give that of the object to import.");
+      }
+      const schema = this.walk.session.graph.resources.get(formatDeclaration(resource))?.schema;
+      if (schema && !schema.identity) refuse(`${resource.type} has no identity. Import it by id.`);
+      return { identity: schema?.identity ? coerce(value, schema.identity.block) : value };
+    } catch (caught) {
+      if (!(caught instanceof ConversionError)) throw caught;
+      return refuse(`The ${kind} has the wrong type: ${caught.explanation}.`);
+    }
+  }
+
+  async #known(expression: Expression, noun: string, frame: Frame): Promise<Value> {
+    const value = await this.walk.value(expression, frame);
+    const refuse = (detail: string) => fail(`Invalid import ${noun}`, detail, expression.range);
+    if (value.kind === "null") refuse(`The ${noun} is null. Give it a value.`);
+    if (value.hasUnknown) refuse(`The ${noun} is known only after apply. Write it out, or first apply what it depends on with -target.`);
+    if (value.deepMarks !== 0) refuse(`The ${noun} is shown in the plan, so it cannot be sensitive or ephemeral.`);
+    return value;
+  }
+}
+
+export function refuseMissingBlock({ resource, range }: Import): never {
+  const remedy = resource.module.length === 0 ? "Write one, or have it written with -generate-config-out=FILE." : "Write one, or correct the address.";
+  return fail("No block to import into", `The configuration has no resource block for ${formatDeclaration(resource)}. ${remedy}`, range);
+}
+
+/** Finds an existing object, and reads all of it. */
+export async function importObject(session: Session, by: ImportKey, access: Access): Promise<RemoteObject> {
+  const { address, schema } = access;
+  const subject = { address: access.subject.address };
+  const { objects } = accept(await (await access.provider.get()).import(address.type, by), subject, session.problems.report);
+  const candidates = objects.filter(({ type }) => type === address.type);
+  if (candidates.length > 1) fail("Import found several objects", `The provider gave ${candidates.length} objects for ${subject.address}. Import each by an id of its own.`);
+  const stub = candidates[0] ?? { value: Values.dynamicNull };
+  const found = stub.value.kind === "null" ? stub : await read(session, { ...stub, value: markSensitiveAttributes(stub.value, schema.block) }, { ...access, subject });
+  if (found.value.kind !== "null") return found;
+  return fail(
+    "Nothing to import",
+    `The provider found no object for ${subject.address}. Check the id, and the provider's region, project or endpoint.`,
+  );
+}

@@ -1,0 +1,103 @@
+import { formatObject, formatResource } from "../../addresses/resource.ts";
+import { warning } from "../../diagnostics/diagnostic.ts";
+import type { RemoteObject } from "../../providers/provider.ts";
+import { Values } from "../../values/construct.ts";
+import { impliedType } from "../../values/schema-values.ts";
+import {
+  InstanceSet,
+  postconditionsHold,
+  preconditionsHold,
+  type ResourceInstance,
+} from "../evaluate/resource-instance.ts";
+import type { ResourceDeclaration } from "../graph/declaration.ts";
+import { accessToInstance } from "../objects/access.ts";
+import { type Proposal, proposeChange } from "../objects/propose-change.ts";
+import { eachInstance } from "../run/session.ts";
+import { storedOrUnknown } from "../stored.ts";
+import { planTriggered } from "./actions.ts";
+import { planRemoval, refuseProtected } from "./deletes.ts";
+import type { Planning } from "./draft.ts";
+import { importObject } from "./imports.ts";
+import type { ChangeAction, ChangeReason, ResourceChange } from "./model.ts";
+import { keepPrior, refreshStored } from "./refresh.ts";
+import { isTriggered } from "./replace-triggers.ts";
+import { dependenciesMeanwhile } from "./stored-dependencies.ts";
+
+/** Plans a resource's instances, and the removal of its objects that no instance claims. */
+export async function planResource(planning: Planning, declaration: ResourceDeclaration): Promise<boolean> {
+  const { walk, draft, selection } = planning;
+  const instances = await InstanceSet.expand(walk, declaration);
+  draft.instances.set(declaration, instances.all);
+  planning.imports.checkTargets(declaration, instances.all);
+  if (planning.replace.size > 0) warnOfMissingKey(planning, instances.all);
+
+  const stored = draft.stored.get(declaration.id) ?? [];
+  const claimed = new Set(stored.length > 0 ? instances.all.map(({ id }) => id) : []);
+  const leftovers = stored.filter(({ address }) => !claimed.has(formatObject(address)) && selection.has(address));
+  const outcomes = await Promise.all([
+    eachInstance(walk.session, instances.all.filter(({ address }) => selection.has(address)), (instance) => planInstance(planning, instance)),
+    eachInstance(walk.session, leftovers, (object) => planRemoval(planning, object)),
+  ]);
+  instances.publish(({ id }) => storedOrUnknown(draft.objects.get(id), declaration.schema));
+  return outcomes.every(Boolean);
+}
+
+async function planInstance(planning: Planning, instance: ResourceInstance): Promise<boolean> {
+  const { walk, draft } = planning;
+  const { declaration, address, id } = instance;
+  const { schema } = declaration;
+  const access = await accessToInstance(walk, planning.providers, instance);
+  const stored = draft.objects.get(id);
+  const importing = stored ? undefined : planning.imports.of(id);
+  const prior = stored ? await refreshStored(planning, stored, access) : importing && (await importObject(walk.session, importing, access));
+  const tainted = prior !== undefined && stored?.tainted === true;
+  const provider = access.provider.address;
+
+  let change: ResourceChange | undefined;
+  try {
+    if (!(await preconditionsHold(walk, instance))) return false;
+    if (planning.mode === "normal") {
+      const forced = prior && (await forcedReplacement(planning, instance, tainted));
+      const proposal = await proposeChange(walk, instance, access.provider, tainted ? undefined : prior, { forceReplace: forced !== undefined });
+      change = { address, previousAddress: draft.originOf(id), provider, schema, importing, ...outcome(planning, instance, prior, proposal, forced) };
+    }
+  } finally {
+    const isSettled = stored === undefined || change?.action === "no-op";
+    const dependencies = isSettled ? planning.dependenciesOf(declaration) : dependenciesMeanwhile(planning, declaration, stored);
+    if (prior) keepPrior(planning, prior, schema, { address, provider, tainted, dependencies, createBeforeDestroy: planning.createsFirst(declaration) });
+  }
+
+  instance.value = change?.after ?? prior?.value ?? Values.unknown(impliedType(schema.block));
+  if (change !== undefined) {
+    draft.add(change);
+    refuseProtected(declaration, change);
+    if (declaration.resource.actionTriggers.length > 0) await planTriggered(planning, instance, "before");
+  }
+  return postconditionsHold(walk, instance, instance.value);
+}
+
+async function forcedReplacement(planning: Planning, instance: ResourceInstance, tainted: boolean): Promise<ChangeReason | undefined> {
+  if (instance.declaration.resource.replaceTriggeredBy.length > 0 && (await isTriggered(planning, instance))) return "replace_by_triggers";
+  if (tainted) return "replace_because_tainted";
+  return planning.replace.has(instance.id) ? "replace_by_request" : undefined;
+}
+
+function outcome(planning: Planning, { declaration }: ResourceInstance, prior: RemoteObject | undefined, proposal: Proposal, forced: ChangeReason | undefined) {
+  const { planned, replacePaths } = proposal;
+  const replacement: ChangeAction = planning.createsFirst(declaration) ? "create-then-delete" : "delete-then-create";
+  const action = forced !== undefined || proposal.action === "replace" ? replacement : proposal.action;
+  const reason: ChangeReason | undefined = forced ?? (action === replacement ? "replace_because_cannot_update" : undefined);
+  const before = prior?.value ?? Values.null(impliedType(declaration.schema.block));
+  // Sharing the value halves the memory of a plan in which little changes.
+  const after = action === "no-op" ? before : planned.value;
+  return { action, reason, before, after, beforeIdentity: prior?.identity, afterIdentity: planned.identity, replacePaths };
+}
+
+function warnOfMissingKey({ walk, replace }: Planning, instances: readonly ResourceInstance[]): void {
+  for (const { address, id } of instances) {
+    const resource = formatResource(address);
+    if (address.key === undefined || !replace.has(resource)) continue;
+    const detail = `${resource} has count or for_each, so -replace needs an instance, as in -replace='${id}'. Nothing is replaced for it.`;
+    return walk.session.problems.report(warning("-replace names no instance", detail));
+  }
+}

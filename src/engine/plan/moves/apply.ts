@@ -1,0 +1,128 @@
+import {
+  formatDeclaration,
+  formatInstance,
+  formatObject,
+  type InstanceAddress,
+  type ObjectAddress,
+} from "../../../addresses/resource.ts";
+import { type Report, warning } from "../../../diagnostics/diagnostic.ts";
+import type { StoredObject } from "../../../state/model.ts";
+import type { Graph } from "../../graph/declaration.ts";
+import { declarationOf, inOrder, overlap, type Pattern, type Statement, stepsOf } from "./statements.ts";
+
+/** A state's objects after the moves. Both maps are keyed by `formatObject` of the new addresses. */
+export interface MovedState {
+  readonly objects: ReadonlyMap<string, StoredObject>;
+  readonly origins: ReadonlyMap<string, InstanceAddress>;
+}
+
+/** An object on its way. */
+interface Mover {
+  readonly stored: StoredObject;
+  address: ObjectAddress;
+}
+
+export function applyMoves(graph: Graph, statements: readonly Statement[], objects: MovedState["objects"], warn: Report): MovedState {
+  const implied = impliedMoves(graph, statements, objects);
+  if (statements.length === 0 && implied.size === 0) return { objects, origins: new Map() };
+
+  const places = new Places(objects);
+  const blocked = new Map<Mover, ObjectAddress>();
+  for (const statement of inOrder(statements)) {
+    // A statement moves each module or resource as a whole, or, if anything is at the destination, not at all.
+    const taken = new Set(places.under(statement.destination).map(({ address }) => unitOf(address, statement)));
+    for (const mover of places.under(statement.source)) {
+      const to = destinationOf(mover.address, statement);
+      if (taken.has(unitOf(to, statement))) blocked.set(mover, to);
+      else places.move(mover, to);
+    }
+  }
+  const occupied = new Set(places.all.map(({ address }) => formatObject(address)));
+  for (const mover of places.all) {
+    const to = mover.address === mover.stored.address ? implied.get(mover.stored) : undefined;
+    if (to !== undefined && occupied.has(formatObject(to))) blocked.set(mover, to);
+    else if (to !== undefined) places.move(mover, to);
+  }
+  if (blocked.size > 0) warn(blockedWarning(blocked));
+
+  const moved = { objects: new Map<string, StoredObject>(), origins: new Map<string, InstanceAddress>() };
+  for (const { stored, address } of places.all) {
+    const id = formatObject(address);
+    moved.objects.set(id, address === stored.address ? stored : { ...stored, address });
+    if (id !== formatObject(stored.address)) moved.origins.set(id, stored.address);
+  }
+  return moved;
+}
+
+/** The objects by their declarations, so that a statement looks only at those that it can concern. */
+class Places {
+  readonly all: readonly Mover[];
+  readonly #byDeclaration = new Map<string, Set<Mover>>();
+
+  constructor(objects: MovedState["objects"]) {
+    this.all = Array.from(objects.values(), (stored) => ({ stored, address: stored.address }));
+    for (const mover of this.all) this.#at(mover.address).add(mover);
+  }
+
+  under(pattern: Pattern): Mover[] {
+    const id = declarationOf(pattern);
+    const isModule = pattern.at(-1)!.name.startsWith("module.");
+    const ids = isModule ? [...this.#byDeclaration.keys()].filter((other) => other.startsWith(`${id}.`)) : [id];
+    return ids.flatMap((one) => [...(this.#byDeclaration.get(one) ?? [])]).filter(({ address }) => overlap(pattern, stepsOf(address)));
+  }
+
+  move(mover: Mover, to: ObjectAddress): void {
+    this.#at(mover.address).delete(mover);
+    mover.address = to;
+    this.#at(to).add(mover);
+  }
+
+  #at(address: ObjectAddress): Set<Mover> {
+    const id = formatDeclaration(address);
+    if (!this.#byDeclaration.has(id)) this.#byDeclaration.set(id, new Set());
+    return this.#byDeclaration.get(id)!;
+  }
+}
+
+/** Names the module instance, resource or instance at a statement's destination that holds this address. */
+function unitOf(address: ObjectAddress, { destination, isWhole, to }: Statement): string {
+  const keys = stepsOf(address).slice(0, destination.length).map(({ key }) => key);
+  return JSON.stringify(isWhole && to.kind === "resource" ? keys.slice(0, -1) : keys);
+}
+
+function destinationOf(address: ObjectAddress, { module, from, to, isWhole }: Statement): ObjectAddress {
+  const depth = module.config.path.length;
+  const outer = address.module.slice(0, depth);
+  if (to.kind === "resource") {
+    const { mode, type, name } = to;
+    return { ...address, module: [...outer, ...to.module], mode, type, name, key: isWhole ? address.key : to.key };
+  }
+  const end = depth + from.module.length;
+  const calls = isWhole ? to.module.with(-1, { ...to.module.at(-1)!, key: address.module[end - 1]!.key }) : to.module;
+  return { ...address, module: [...outer, ...calls, ...address.module.slice(end)] };
+}
+
+/** Adding or removing `count` keeps the first instance, unless a `moved` block speaks of the resource. */
+function impliedMoves(graph: Graph, statements: readonly Statement[], objects: MovedState["objects"]) {
+  const mentioned = new Set(statements.flatMap(({ source, destination }) => [declarationOf(source), declarationOf(destination)]));
+  const moves = new Map<StoredObject, ObjectAddress>();
+  for (const stored of objects.values()) {
+    const { address } = stored;
+    if (address.key !== undefined && address.key !== 0) continue;
+    const id = formatDeclaration(address);
+    const resource = graph.resources.get(id)?.resource;
+    if (resource === undefined || resource.repetition?.kind === "for_each" || mentioned.has(id)) continue;
+    const key = resource.repetition?.kind === "count" ? 0 : undefined;
+    if (key !== address.key) moves.set(stored, { ...address, key });
+  }
+  return moves;
+}
+
+function blockedWarning(blocked: ReadonlyMap<Mover, ObjectAddress>) {
+  const lines = Array.from(blocked, ([{ address }, to]) => `  - ${formatInstance(address)} cannot move to ${formatInstance(to)}\n`);
+  return warning(
+    "Some objects could not be moved",
+    `The state already has objects at the destinations:\n${lines.join("")}\n` +
+      'Those that stay behind are planned for destruction. To keep one, move or forget the other with "terrane state mv" or "terrane state rm".',
+  );
+}

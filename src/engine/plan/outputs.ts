@@ -1,0 +1,42 @@
+import type { StoredOutput } from "../../state/model.ts";
+import { Values } from "../../values/construct.ts";
+import { identical } from "../../values/equality.ts";
+import { compareStrings } from "../../values/key-order.ts";
+import { mark, unmarkDeep } from "../../values/marks.ts";
+import { SENSITIVE, type Value } from "../../values/value.ts";
+import { storedOutput } from "../evaluate/outputs.ts";
+import type { Planning } from "./draft.ts";
+import type { OutputChange } from "./model.ts";
+
+type Outputs = ReadonlyMap<string, StoredOutput>;
+
+/** The changes of the root outputs, and the outputs of the prior state: as with the peers, those known already are new. */
+export function planOutputs({ walk, selection, mode }: Planning, stored: Outputs): { changes: OutputChange[]; prior: Outputs } {
+  const declared = walk.root.node.config.module.outputs;
+  const names = [...new Set([...declared.keys(), ...stored.keys()])].filter(selection.hasOutput).sort(compareStrings);
+  const changes: OutputChange[] = [];
+  const prior = new Map(stored);
+  for (const name of names) {
+    const [old, output, value] = [stored.get(name), declared.get(name), walk.root.outputs.get(name)];
+    const before = old ? shown(old.value, old.sensitive) : Values.dynamicNull;
+    if (mode === "destroy" || output === undefined) {
+      if (old) changes.push({ name, action: "delete", before, after: Values.dynamicNull });
+    } else if (value !== undefined) {
+      const after = shown(unmarkDeep(value), output.sensitive);
+      changes.push({ name, action: actionOf(old, after), before, after });
+      const kept = value.hasUnknown ? old : storedOutput(output, value);
+      if (kept) prior.set(name, kept);
+      else prior.delete(name);
+    }
+  }
+  return { changes, prior };
+}
+
+function shown(value: Value, sensitive: boolean): Value {
+  return sensitive ? mark(value, SENSITIVE) : value;
+}
+
+function actionOf(old: StoredOutput | undefined, after: Value): OutputChange["action"] {
+  if (old === undefined) return after.kind === "null" ? "no-op" : "create";
+  return identical(old.value, unmarkDeep(after)) && old.sensitive === (after.marks !== 0) ? "no-op" : "update";
+}

@@ -1,0 +1,163 @@
+import { compareObjects, formatDeclaration, formatInstance, type InstanceAddress } from "../../addresses/resource.ts";
+import { warning } from "../../diagnostics/diagnostic.ts";
+import type { State, StoredObject } from "../../state/model.ts";
+import { Actions, findInvoked } from "../evaluate/actions.ts";
+import { Evaluator, type PhaseWork } from "../evaluate/declarations.ts";
+import { Walk } from "../evaluate/walk.ts";
+import type { Declaration } from "../graph/declaration.ts";
+import { createdBeforeDestroy, resourceDependencies } from "../graph/dependencies.ts";
+import { providerOfStored } from "../graph/provider-binding.ts";
+import { runInOrder } from "../run/schedule.ts";
+import { eachInstance, type GivenValues, type Session } from "../run/session.ts";
+import { validateConfiguration } from "../validate.ts";
+import { planInvocation, planTriggered } from "./actions.ts";
+import { planData } from "./data.ts";
+import { planRemoval } from "./deletes.ts";
+import { planNeededForDestroy } from "./destroy.ts";
+import { Draft, type Planning } from "./draft.ts";
+import { ImportRequests, refuseMissingBlock } from "./imports.ts";
+import type { Plan, PlanMode, ResourceChange } from "./model.ts";
+import { planResource } from "./managed.ts";
+import { applyMoves } from "./moves/apply.ts";
+import { checkSourcesAreGone, checkStatements } from "./moves/check.ts";
+import { statementsIn } from "./moves/statements.ts";
+import { planOutputs } from "./outputs.ts";
+import { relevantAttributes } from "./relevant.ts";
+import { checkMovesAreSelected, type Filters, isFiltered, selectNeedsOf, selectToChange, selectToDestroy } from "./selection.ts";
+import { planSteps } from "./steps.ts";
+
+export interface PlanRequest extends Filters {
+  readonly state: State;
+  readonly variables: GivenValues;
+  readonly mode: PlanMode;
+  readonly refresh: boolean;
+  readonly replace: readonly InstanceAddress[];
+  /** The address of an action to run, instead of changing anything. */
+  readonly invoke?: string | undefined;
+}
+
+/**
+ * Throws if planning cannot begin. After a later failure the plan is `errored`, and the session's problems say why.
+ */
+export async function planChanges(session: Session, request: PlanRequest): Promise<Plan> {
+  const { graph, problems } = session;
+  const { mode, state } = request;
+  await validateConfiguration(session);
+  const statements = statementsIn(graph.root);
+  checkStatements(statements, problems.report);
+  problems.throwErrors();
+  const moved = applyMoves(graph, statements, state.objects, problems.report);
+  checkMovesAreSelected(moved, request);
+  if (isFiltered(request)) problems.report(FILTER_WARNING);
+
+  const invoked = request.invoke === undefined ? undefined : findInvoked(graph, request.invoke);
+  const select = mode === "destroy" ? selectToDestroy : selectToChange;
+  const time = `${new Date().toISOString().slice(0, 19)}Z`;
+  const phase = mode === "destroy" ? "inspect" : "plan";
+  const walk = new Walk(session, { phase, variables: request.variables, planTime: time, lenient: mode !== "normal" });
+  await using evaluator = new Evaluator(walk);
+  const lateDeleted = createdBeforeDestroy(graph);
+  const planning: Planning = {
+    walk,
+    providers: evaluator.providers,
+    actions: new Actions(walk, evaluator.providers),
+    imports: new ImportRequests(walk),
+    draft: new Draft(moved),
+    selection: invoked ? selectNeedsOf(graph, [invoked.declaration]) : select(graph, moved.objects, request),
+    mode,
+    refresh: request.refresh,
+    replace: new Set(request.replace.map(formatInstance)),
+    dependenciesOf: resourceDependencies(graph),
+    createsFirst: (resource) => lateDeleted.has(resource),
+  };
+  await walkSelection(planning, evaluator, workOf(planning, evaluator, invoked));
+  if (!problems.failed) checkSourcesAreGone(planning, statements);
+  await evaluator.end();
+  return assemble(planning, request, time);
+}
+
+const FILTER_WARNING = warning(
+  "Only part of the configuration is planned",
+  "With -target or -exclude, other changes that the configuration asks for may be left out. Run a whole plan afterwards.",
+);
+
+function workOf(planning: Planning, evaluator: Evaluator, invoked: ReturnType<typeof findInvoked> | undefined): PhaseWork {
+  const { walk, draft, mode, actions } = planning;
+  return async (declaration) => {
+    switch (declaration.kind) {
+      case "resource":
+        if (mode === "destroy") return planNeededForDestroy(planning, evaluator, declaration);
+        return (declaration.resource.mode === "data" ? planData : planResource)(planning, declaration);
+      case "import":
+        if (mode !== "normal") return;
+        for (const { address, block } of await planning.imports.evaluate(declaration)) {
+          const isWanted = !draft.objects.has(formatInstance(address));
+          if (isWanted && !walk.session.graph.resources.has(formatDeclaration(address))) refuseMissingBlock(block);
+        }
+        return;
+      case "action": {
+        const instances = await actions.expand(declaration);
+        for (const instance of invoked?.declaration === declaration ? invoked.among(instances) : []) {
+          await planInvocation(planning, await actions.prepare(instance, undefined));
+        }
+        return;
+      }
+      case "triggers":
+        return eachInstance(walk.session, draft.instances.get(declaration.resource) ?? [], (instance) => planTriggered(planning, instance, "after"));
+    }
+  };
+}
+
+/** Objects that no evaluated resource looks after need only their provider, and are planned beside the rest. */
+interface Strays {
+  readonly kind: "strays";
+  readonly needs: readonly Declaration[];
+  readonly objects: readonly StoredObject[];
+}
+
+async function walkSelection(planning: Planning, evaluator: Evaluator, work: PhaseWork): Promise<void> {
+  const { walk, draft, selection } = planning;
+  const evaluated = new Set(selection.declarations.filter((one) => one.kind === "resource").map(({ id }) => id));
+  const strays: Strays[] = [];
+  for (const [id, stored] of draft.stored) {
+    const objects = evaluated.has(id) ? [] : stored.filter(({ address }) => selection.has(address));
+    const needs = objects.filter(({ address }) => address.mode === "managed").map((object) => providerOfStored(walk.session.graph, object));
+    if (objects.length > 0) strays.push({ kind: "strays", needs: [...new Set(needs)], objects });
+  }
+  await runInOrder<Declaration | Strays>([...selection.declarations, ...strays], ({ needs }) => needs, (node) =>
+    node.kind === "strays" ? eachInstance(walk.session, node.objects, (object) => planRemoval(planning, object)) : evaluator.evaluate(node, work),
+  );
+}
+
+function assemble(planning: Planning, request: PlanRequest, time: string): Plan {
+  const { walk, draft, mode } = planning;
+  const { state, targets, excludes } = request;
+  const errored = walk.session.problems.failed;
+  const inOrder = (changes: Iterable<ResourceChange>) => [...changes].sort((a, b) => compareObjects(a.address, b.address));
+  const changes = inOrder(draft.changes.values());
+  const { changes: outputs, prior: priorOutputs } = planOutputs(planning, state.outputs);
+  const declared = walk.root.node.config.module.variables;
+  const kept = [...request.variables].filter(([name]) => !declared.get(name)?.ephemeral);
+  const hasWork =
+    changes.some(({ action, previousAddress, importing }) => action !== "no-op" || previousAddress || importing) ||
+    outputs.some(({ action }) => action !== "no-op") ||
+    draft.invocations.length > 0 ||
+    (mode === "refresh-only" && draft.drift.length > 0);
+  return {
+    mode,
+    time,
+    errored,
+    variables: new Map(kept.map(([name, { value }]) => [name, value])),
+    targets,
+    excludes,
+    changes,
+    drift: inOrder(draft.drift),
+    outputs,
+    invocations: draft.invocations,
+    checks: walk.checks.results(),
+    relevantAttributes: relevantAttributes(walk, { changes, outputs }),
+    priorState: { ...state, objects: draft.objects, outputs: priorOutputs },
+    applyable: hasWork && !errored,
+    steps: errored ? [] : planSteps(planning, changes),
+  };
+}

@@ -1,0 +1,139 @@
+import { formatDeclaration, formatObject } from "../../addresses/resource.ts";
+import type { Declaration } from "../graph/declaration.ts";
+import { providerOfStored } from "../graph/provider-binding.ts";
+import type { Planning } from "./draft.ts";
+import type { PlanStep, ResourceChange } from "./model.ts";
+import { StepGraph } from "./step-graph.ts";
+
+/** Objects of one resource that are deleted under the same orderings. */
+interface Deletion {
+  readonly step: number;
+  readonly resource: string;
+  readonly provider: Declaration;
+  readonly dependencies: readonly string[];
+  /** It comes after the creates and updates around it, not before them. */
+  readonly isLate: boolean;
+  readonly isReplaced: boolean;
+  readonly changes: number[];
+}
+
+/** A resource with instances to create, update or read. */
+interface Making {
+  readonly step: number;
+  readonly configured: readonly string[];
+  /** What those instances depend on until then. */
+  readonly dependencies: Set<readonly string[]>;
+}
+
+/** The order of an apply. The rules are explained in docs/architecture.md. */
+export function planSteps(planning: Planning, changes: readonly ResourceChange[]): PlanStep[] {
+  const declarations = planning.selection.declarations.filter(({ kind }) => kind !== "import");
+  const stepOf = new Map(declarations.map((declaration, step) => [declaration, step]));
+  const deletions = groupDeletions(planning, changes, declarations.length);
+  const all = [...deletions.values()].flat().sort((a, b) => a.step - b.step);
+  const graph = new StepGraph(declarations.length + all.length);
+
+  for (const [declaration, step] of stepOf) {
+    for (const need of declaration.needs) if (stepOf.has(need)) graph.order(stepOf.get(need)!, step, "required");
+  }
+  for (const deletion of all) {
+    graph.order(stepOf.get(deletion.provider)!, deletion.step, "required");
+    for (const dependency of nearestDeleted(deletion, deletions)) graph.order(deletion.step, dependency.step, "dependents-deleted-first");
+  }
+  const makings = groupMakings(planning, changes, stepOf);
+  if (all.length > 0 && makings.size > 0) orderAround(graph, deletions, makings);
+
+  // A check judges the result, so its data source is read when all else is done.
+  const isCheckData = (declaration: Declaration) => declaration.kind === "resource" && declaration.resource.check !== undefined;
+  for (const [declaration, step] of stepOf) {
+    if (!isCheckData(declaration)) continue;
+    for (const other of [...all, ...makings.values()]) {
+      if (other.step >= declarations.length || !isCheckData(declarations[other.step]!)) graph.order(other.step, step, "deleted-first");
+    }
+  }
+
+  return graph.resolve().map((after, step) => {
+    const declaration = declarations[step];
+    return declaration ? { kind: "declaration", id: declaration.id, after } : { kind: "delete", changes: all[step - declarations.length]!.changes, after };
+  });
+}
+
+function groupDeletions({ walk, draft }: Planning, changes: readonly ResourceChange[], firstStep: number): Map<string, Deletion[]> {
+  const groups = new Map<string, Deletion[]>();
+  let step = firstStep;
+  for (const [index, { address, action }] of changes.entries()) {
+    if (!action.includes("delete") && action !== "forget") continue;
+    const stored = draft.objects.get(formatObject(address))!;
+    const { dependencies } = stored;
+    const resource = formatDeclaration(address);
+    const provider = providerOfStored(walk.session.graph, stored);
+    const isReplaced = action.includes("create");
+    const isLate = isReplaced ? action === "create-then-delete" : stored.createBeforeDestroy || address.deposed !== undefined;
+    if (!groups.has(resource)) groups.set(resource, []);
+    const siblings = groups.get(resource)!;
+    const group = siblings.find(
+      (other) => other.isLate === isLate && other.isReplaced === isReplaced && other.provider === provider && sameList(other.dependencies, dependencies),
+    );
+    if (group) group.changes.push(index);
+    else siblings.push({ step: step++, resource, provider, dependencies, isLate, isReplaced, changes: [index] });
+  }
+  return groups;
+}
+
+function groupMakings(planning: Planning, changes: readonly ResourceChange[], stepOf: ReadonlyMap<Declaration, number>): Map<string, Making> {
+  const makings = new Map<string, Making>();
+  for (const { address, action } of changes) {
+    if (action === "no-op" || action === "delete" || action === "forget") continue;
+    const declaration = planning.walk.session.graph.resources.get(formatDeclaration(address))!;
+    const making = makings.get(declaration.id) ?? { step: stepOf.get(declaration)!, configured: planning.dependenciesOf(declaration), dependencies: new Set() };
+    makings.set(declaration.id, making);
+    const stored = address.mode === "managed" ? planning.draft.objects.get(formatObject(address)) : undefined;
+    making.dependencies.add(stored?.dependencies ?? making.configured);
+  }
+  return makings;
+}
+
+/** The deletions of what a deletion depends on, less most of those that follow another of them anyway. */
+function nearestDeleted({ dependencies, resource }: Deletion, deletions: ReadonlyMap<string, Deletion[]>): Deletion[] {
+  const all = dependencies.flatMap((id) => (id !== resource && deletions.get(id)) || []);
+  if (all.length < 2) return all;
+  const nearest = all.reduce((a, b) => (b.dependencies.length > a.dependencies.length ? b : a));
+  const further = new Set(nearest.dependencies);
+  return all.filter((other) => other === nearest || !further.has(other.resource));
+}
+
+/** Orders each deletion against the making of its own resource, of its dependencies and of its dependents. */
+function orderAround(graph: StepGraph, deletions: ReadonlyMap<string, Deletion[]>, makings: ReadonlyMap<string, Making>): void {
+  const order = (deletion: Deletion, making: Making, isRequired = false) =>
+    deletion.isLate
+      ? graph.order(making.step, deletion.step, isRequired ? "required" : "created-first")
+      : graph.order(deletion.step, making.step, isRequired ? "required" : "deleted-first");
+  // Orderings that others imply are left out, or replacing a long chain would take quadratic room.
+  const isReplaced = (id: string, late: boolean) => deletions.get(id)?.some((one) => one.isReplaced && one.isLate === late) === true;
+
+  for (const [resource, group] of deletions) {
+    const own = makings.get(resource);
+    for (const deletion of group) {
+      if (own) order(deletion, own, deletion.isReplaced);
+      if (deletion.isLate && deletion.isReplaced && deletion.dependencies === own?.configured) continue;
+      for (const id of deletion.dependencies) {
+        const making = makings.get(id);
+        if (making && (deletion.isLate || !isReplaced(id, false))) order(deletion, making);
+      }
+    }
+  }
+  for (const [resource, making] of makings) {
+    for (const dependencies of making.dependencies) {
+      for (const id of dependencies) {
+        for (const deletion of deletions.get(id) ?? []) {
+          const isImplied = deletion.isLate ? isReplaced(resource, true) : deletion.isReplaced && dependencies === making.configured;
+          if (!isImplied) order(deletion, making);
+        }
+      }
+    }
+  }
+}
+
+function sameList(a: readonly string[], b: readonly string[]): boolean {
+  return a === b || (a.length === b.length && a.every((id, index) => id === b[index]));
+}
