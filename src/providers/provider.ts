@@ -7,6 +7,8 @@ import type { Path, Value } from "../values/value.ts";
 /** One version of a provider: a plugin binary, or code of ours. */
 export interface ProviderFactory {
   schema(): Promise<ProviderSchema>;
+  /** For a command that will call the provider: launches a plugin's first process now, while other work is done. */
+  prelaunch?(): void;
   /** A provider that has not been configured. A plugin's process is launched by the first call that needs it. */
   start(): Provider;
   /** Ends whatever is still running, every started provider included. */
@@ -121,7 +123,8 @@ export interface Provider {
   read(type: string, current: RemoteObject, meta?: Value): Promise<ObjectReply>;
   plan(type: string, request: ChangeRequest): Promise<PlanReply>;
   apply(type: string, request: ChangeRequest): Promise<ChangeReply>;
-  readData(type: string, config: Value, meta?: Value): Promise<ObjectReply>;
+  /** `address` is the data source's. Only the built-in provider uses it, to find the keys of an encrypted state. */
+  readData(type: string, config: Value, meta?: Value, address?: string): Promise<ObjectReply>;
 
   openEphemeral(type: string, config: Value): Promise<EphemeralReply & { readonly value: Value }>;
   renewEphemeral(type: string, privateData: string | undefined): Promise<EphemeralReply>;

@@ -1,10 +1,6 @@
 import type { ProviderFactory } from "../provider.ts";
-
-/** What a plugin would have had as its working folder and environment. */
-export interface Surroundings {
-  readonly dir: string;
-  readonly env: Readonly<Record<string, string | undefined>>;
-}
+import type { ProviderDefinition } from "./define/definition.ts";
+import type { Surroundings } from "./surroundings.ts";
 
 export interface EmbeddedProvider {
   /** The release of the real plugin that it mirrors. */
@@ -13,6 +9,22 @@ export interface EmbeddedProvider {
 }
 
 /** By provider id. */
-export const EMBEDDED_PROVIDERS: ReadonlyMap<string, EmbeddedProvider> = new Map<string, EmbeddedProvider>([
-  ["hashicorp/null", { version: "3.3.0", load: async () => (await import("./null.ts")).nullProvider() }],
+export const EMBEDDED_PROVIDERS: ReadonlyMap<string, EmbeddedProvider> = new Map([
+  ["hashicorp/local", embedded("2.9.0", () => import("./local.ts"))],
+  ["hashicorp/null", embedded("3.3.0", () => import("./null.ts"))],
+  ["hashicorp/random", embedded("3.9.0", () => import("./random.ts"))],
+  ["hashicorp/time", embedded("0.14.0", () => import("./time.ts"))],
 ]);
+
+function embedded(
+  version: string,
+  loadCode: () => Promise<{ provider(surroundings: Surroundings): ProviderDefinition }>,
+): EmbeddedProvider {
+  return {
+    version,
+    async load(surroundings) {
+      const [{ definedFactory }, { provider }] = await Promise.all([import("./define/provider.ts"), loadCode()]);
+      return definedFactory(provider(surroundings));
+    },
+  };
+}

@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
-import type { ProviderFactory } from "../provider.ts";
-import { defineResource, defineSource } from "./define/definition.ts";
-import { defineProvider } from "./define/provider.ts";
+import { defineProvider, defineResource, defineSource } from "./define/definition.ts";
 import { Shapes } from "./define/shapes.ts";
+import { entriesDiffer } from "./rules.ts";
 
 const strings = Shapes.map(Shapes.string);
 
@@ -13,7 +12,7 @@ const resource = defineResource({
     triggers: {
       shape: strings,
       optional: true,
-      forcesReplacement: true,
+      forcesReplacement: entriesDiffer,
       description: "A change replaces the resource.",
     },
   },
@@ -48,6 +47,5 @@ function randomNumber(): string {
   return String(randomBytes(8).readBigUInt64BE() >> 1n);
 }
 
-export function nullProvider(): ProviderFactory {
-  return defineProvider({ resources: { null_resource: resource }, dataSources: { null_data_source: dataSource } });
-}
+export const provider = () =>
+  defineProvider({ resources: { null_resource: resource }, dataSources: { null_data_source: dataSource } });

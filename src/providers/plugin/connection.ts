@@ -1,7 +1,7 @@
 import type { Duplex } from "node:stream";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import { type CallFailure, Channel } from "./grpc.ts";
-import type { Call, Protocol } from "./messages.ts";
+import { type Call, Printed, type Protocol, SHUTDOWN, STREAM_STDIO } from "./messages.ts";
 import type { PluginProcess } from "./process.ts";
 
 const NOTHING = new Uint8Array();
@@ -20,7 +20,7 @@ export class Connection {
     this.#channel = new Channel(socket);
     this.#process = process;
     // A Go plugin sends what its code prints through this stream, and blocks when nobody takes it.
-    void this.#channel.call("/plugin.GRPCStdio/StreamStdio", NOTHING, () => {});
+    void this.#channel.call(STREAM_STDIO, NOTHING, (message) => process?.logPrinted?.(Printed.decode(message).data));
   }
 
   async call<Request, Response>(call: Call<Request, Response>, request: Request): Promise<Response> {
@@ -59,7 +59,7 @@ export class Connection {
 
   /** Asks the plugin to exit. It does so without replying. */
   requestExit(): void {
-    void this.#channel.call("/plugin.GRPCController/Shutdown", NOTHING, () => {});
+    void this.#channel.call(SHUTDOWN, NOTHING, () => {});
   }
 
   close(): void {

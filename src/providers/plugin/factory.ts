@@ -58,6 +58,11 @@ class PluginFactory implements ProviderFactory {
     return (this.#schema ??= this.#loadSchema());
   }
 
+  prelaunch(): void {
+    // A failure is reported to whoever needs the plugin.
+    this.#link(0).connection.catch(() => {});
+  }
+
   start(): Provider {
     return new PluginProvider(() => this.#open());
   }

@@ -2,9 +2,8 @@
 import { type ClientHttp2Session, connect, type IncomingHttpHeaders } from "node:http2";
 import { unescape } from "node:querystring";
 import type { Duplex } from "node:stream";
+import { framed, unframing } from "./framing.ts";
 
-/** A flag for compression, which we never offer, and the length. */
-const PREFIX_BYTES = 5;
 /** Large enough that a schema of many megabytes never waits for flow control. */
 const WINDOW_BYTES = 2 ** 30;
 const UNIMPLEMENTED = "12";
@@ -68,33 +67,4 @@ function failureOf(status: IncomingHttpHeaders): CallFailure | undefined {
   if (code === "0") return undefined;
   const reason = unescape(String(status["grpc-message"] ?? `gRPC status ${code}`));
   return { kind: code === UNIMPLEMENTED ? "unimplemented" : "refused", reason };
-}
-
-function framed(message: Uint8Array): Buffer {
-  const frame = Buffer.allocUnsafe(PREFIX_BYTES + message.length);
-  frame[0] = 0;
-  frame.writeUInt32BE(message.length, 1);
-  frame.set(message, PREFIX_BYTES);
-  return frame;
-}
-
-/** Turns chunks into messages. Chunks are joined only when a prefix or a message is whole, so each is copied once. */
-function unframing(onMessage: (message: Buffer) => void): (chunk: Buffer) => void {
-  let chunks: Buffer[] = [];
-  let held = 0;
-  let needed = PREFIX_BYTES;
-  return (chunk) => {
-    chunks.push(chunk);
-    held += chunk.length;
-    while (held >= needed) {
-      const data = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks, held);
-      needed = PREFIX_BYTES + data.readUInt32BE(1);
-      chunks = [data];
-      if (held < needed) return;
-      onMessage(data.subarray(PREFIX_BYTES, needed));
-      held -= needed;
-      chunks = held === 0 ? [] : [data.subarray(needed)];
-      needed = PREFIX_BYTES;
-    }
-  };
 }

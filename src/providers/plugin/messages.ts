@@ -1,4 +1,4 @@
-// The calls of the plugin protocol that Terrane makes. Versions 5 and 6 number these fields alike.
+// The calls of the plugin protocol that Terrane makes and serves. Versions 5 and 6 number these fields alike.
 import { bool, bytes, integer, type Message, message, optional, repeated, string } from "./protobuf.ts";
 
 export type Protocol = 5 | 6;
@@ -12,9 +12,9 @@ export interface Call<Request, Response> {
 
 function call<Request, Response>(
   [name, nameIn5 = name]: readonly [string, string?],
-  request: Message<unknown, Request>,
-  response: Message<Response, never>,
-): Call<Request, Response> {
+  request: Request,
+  response: Response,
+) {
   return { paths: { 5: `/tfplugin5.Provider/${nameIn5}`, 6: `/tfplugin6.Provider/${name}` }, request, response };
 }
 
@@ -60,6 +60,8 @@ export const getSchema = call(
     action: [11, encodedByName],
   }),
 );
+
+export const getFunctions = call(["GetFunctions"], Empty, message({ functions: [1, encodedByName] }));
 
 export const getIdentitySchemas = call(
   ["GetResourceIdentitySchemas"],
@@ -205,3 +207,8 @@ export const callFunction = call(
 );
 
 export const stop = call(["StopProvider", "Stop"], Empty, Empty);
+
+/** Calls of the library that launches plugins, outside the provider protocol. */
+export const SHUTDOWN = "/plugin.GRPCController/Shutdown";
+export const STREAM_STDIO = "/plugin.GRPCStdio/StreamStdio";
+export const Printed = message({ data: [2, bytes] });

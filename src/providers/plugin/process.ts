@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import { type Endpoint, HANDSHAKE_ENV, parseHandshake } from "./handshake.ts";
+import { splittingLines } from "./lines.ts";
 import { StderrTail } from "./stderr-tail.ts";
 
 export interface Launch {
@@ -14,6 +15,8 @@ export interface Launch {
   /** The plugin's working folder. */
   readonly dir: string;
   readonly env: Readonly<Record<string, string | undefined>>;
+  /** Gets each line that the plugin logs or prints. Without it, the plugin is told not to log. */
+  readonly onLog?: ((line: string) => void) | undefined;
   readonly handshakeTimeoutMs?: number | undefined;
 }
 
@@ -30,6 +33,8 @@ const WATCHDOG = 'read -r dismissed || { kill -s KILL -- "-$1"; rm -rf -- "$2"; 
 
 /** A running plugin, in a process group of its own so that Ctrl-C reaches it only as a Stop call. */
 export class PluginProcess {
+  /** Takes what the plugin's code prints, which comes over its connection. */
+  readonly logPrinted: ((chunk: Uint8Array) => void) | undefined;
   readonly #launch: Launch;
   readonly #child: ChildProcessByStdio<null, Readable, Readable>;
   readonly #stderr = new StderrTail();
@@ -44,7 +49,10 @@ export class PluginProcess {
       this.#child = spawn(launch.executable, [], {
         cwd: launch.dir,
         env: {
-          ...withTuning(launch.env),
+          ...(launch.onLog ? {} : quiet(launch.name)),
+          // Go collects garbage a quarter as often.
+          GOGC: "400",
+          ...launch.env,
           ...HANDSHAKE_ENV,
           PLUGIN_UNIX_SOCKET_DIR: socketDir,
           PLUGIN_CLIENT_CERT: clientCertificate,
@@ -59,6 +67,9 @@ export class PluginProcess {
     }
     const watchdog = POSIX && this.#child.pid ? startWatchdog(this.#child.pid, socketDir) : undefined;
     this.#child.stderr.on("data", (chunk: Buffer) => this.#stderr.add(chunk));
+    const log = launch.onLog && splittingLines(launch.onLog);
+    if (log) this.#child.stderr.on("data", log).on("end", log);
+    this.logPrinted = launch.onLog && splittingLines(launch.onLog);
     this.#drained = this.#ending("close");
     this.#exited = this.#ending("exit").finally(() => {
       watchdog?.end("\n");
@@ -97,6 +108,7 @@ export class PluginProcess {
   async end(graceMs: number): Promise<void> {
     if (graceMs === 0 || (await within(graceMs, this.#exited)) === undefined) this.#kill();
     await this.#exited;
+    if (this.#launch.onLog) await within(LAST_WORDS_MS, this.#drained);
     // A program that the plugin left running may still hold the other ends.
     this.#child.stdout.destroy();
     this.#child.stderr.destroy();
@@ -134,10 +146,10 @@ function makeSocketDir(): string {
   }
 }
 
-/** By default a plugin formats trace logs that nobody reads, and collects garbage often: most of its CPU time. */
-function withTuning(env: Launch["env"]): Launch["env"] {
-  const wantsLogs = env.TF_LOG || env.TF_LOG_PROVIDER;
-  return { ...env, GOGC: env.GOGC ?? "400", TF_LOG_SDK: env.TF_LOG_SDK ?? (wantsLogs ? undefined : "off") };
+/** By default a plugin formats trace logs that nobody reads, which is most of its CPU time. */
+function quiet(name: string): Launch["env"] {
+  const type = name.replace(/.*\//, "").replaceAll("-", "_").toUpperCase();
+  return { TF_LOG_SDK: "off", [`TF_LOG_PROVIDER_${type}`]: "off" };
 }
 
 function startWatchdog(pid: number, socketDir: string): Writable {

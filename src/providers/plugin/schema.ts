@@ -6,7 +6,17 @@ import type { AttributeSchema, BlockSchema, NestedAttributes, Nesting } from "..
 import { type Type, Types } from "../../values/types.ts";
 import type { FunctionSignature, ProviderSchema, ResourceSchema, SchemaKind } from "../provider.ts";
 import { getIdentitySchemas, getSchema, type Protocol } from "./messages.ts";
-import { bool, bytes, type Decoded, integer, message, optional, repeated, string } from "./protobuf.ts";
+import type { Decoded } from "./protobuf.ts";
+import {
+  ActionSchema,
+  Attribute,
+  Block,
+  IdentitySchema,
+  type NestedType,
+  type Parameter,
+  Schema,
+  Signature,
+} from "./schema-messages.ts";
 
 /** The replies to the two calls that ask for schemas. */
 export interface EncodedSchema {
@@ -20,72 +30,6 @@ export interface PluginSchema extends ProviderSchema {
   readonly schemaOptional: boolean;
   readonly moves: boolean;
 }
-
-const Schema = message({ version: [1, integer], block: [2, bytes] });
-const ActionSchema = message({ schema: [1, bytes] });
-
-const NestedBlock = message({
-  name: [1, string],
-  block: [2, bytes],
-  nesting: [3, integer],
-  minItems: [4, integer],
-  maxItems: [5, integer],
-});
-
-const Block = message({
-  attributes: [2, repeated(bytes)],
-  blocks: [3, repeated(NestedBlock)],
-  description: [4, string],
-  markdown: [5, bool],
-  deprecated: [6, bool],
-  deprecationMessage: [7, string],
-});
-
-const attribute = {
-  name: [1, string],
-  type: [2, string],
-  description: [3, string],
-  required: [4, bool],
-  optional: [5, bool],
-  computed: [6, bool],
-  sensitive: [7, bool],
-  markdown: [8, bool],
-  deprecated: [9, bool],
-} as const;
-
-const NestedType = message({ attributes: [1, repeated(bytes)], nesting: [3, integer] });
-
-/** The one message that the protocols number differently. */
-const Attribute = {
-  5: message({ ...attribute, writeOnly: [10, bool], deprecationMessage: [11, string] }),
-  6: message({ ...attribute, nested: [10, NestedType], writeOnly: [11, bool], deprecationMessage: [12, string] }),
-};
-
-const IdentityAttribute = message({
-  name: [1, string],
-  type: [2, string],
-  required: [3, bool],
-  optional: [4, bool],
-  description: [5, string],
-});
-const IdentitySchema = message({ version: [1, integer], attributes: [2, repeated(IdentityAttribute)] });
-
-const Parameter = message({
-  name: [1, string],
-  type: [2, string],
-  allowNull: [3, bool],
-  allowUnknown: [4, bool],
-  description: [5, string],
-});
-
-const Signature = message({
-  params: [1, repeated(Parameter)],
-  variadic: [2, Parameter],
-  returns: [3, message({ type: [1, string] })],
-  summary: [4, string],
-  description: [5, string],
-  deprecationMessage: [7, optional(string)],
-});
 
 const NESTINGS: Readonly<Record<number, Nesting>> = { 1: "single", 2: "list", 3: "set", 4: "map", 5: "group" };
 

@@ -3,23 +3,23 @@ import { evaluate } from "../../../language/evaluate.ts";
 import { TERRAFORM_PROVIDER_FUNCTIONS } from "../../../language/functions/terraform-provider.ts";
 import type { FunctionDefinition, FunctionHost } from "../../../language/scope.ts";
 import { parseExpression } from "../../../syntax/parse.ts";
+import { mapEntries } from "../../../values/key-order.ts";
 import type { Value } from "../../../values/value.ts";
 import type { ProviderFunction } from "../define/definition.ts";
-import { mapValues, Shapes } from "../define/shapes.ts";
+import { anyShape } from "../define/shapes.ts";
 
 export function builtInFunctions(): Record<string, ProviderFunction> {
-  return Object.fromEntries(mapValues(TERRAFORM_PROVIDER_FUNCTIONS, asProviderFunction));
+  return Object.fromEntries(mapEntries(TERRAFORM_PROVIDER_FUNCTIONS, asProviderFunction));
 }
 
 function asProviderFunction(definition: FunctionDefinition & { readonly returns: Value["type"] }, name: string) {
   const params = definition.params.map(({ name: param, type, description = "", allowNull }) => {
-    return [param, { shape: { ...Shapes.any, type }, description, allowNull }] as const;
+    return [param, { shape: { ...anyShape, type }, description, allowNull }] as const;
   });
   return {
-    summary: definition.description,
     description: definition.description,
     params: Object.fromEntries(params),
-    returns: { ...Shapes.any, type: definition.returns },
+    returns: { ...anyShape, type: definition.returns },
     run: (args) => call(name, definition, new Map(Object.entries(args as Record<string, Value>))),
   } satisfies ProviderFunction;
 }

@@ -1,10 +1,13 @@
 import { Values } from "../../../values/construct.ts";
 import type { Value } from "../../../values/value.ts";
 import { type Context, defineSource } from "../define/definition.ts";
-import { nullableTo, Shapes } from "../define/shapes.ts";
+import { anyShape, nullableTo, Shapes } from "../define/shapes.ts";
 
 /** Takes an object of the data source's `backend`, `config` and `workspace`, and gives that state's root outputs. */
-export type RemoteStateReader = (config: Value) => Promise<ReadonlyMap<string, { readonly value: Value }>>;
+export type RemoteStateReader = (
+  config: Value,
+  address?: string,
+) => Promise<ReadonlyMap<string, { readonly value: Value }>>;
 
 function mustBeMapping({ kind }: Value): string | undefined {
   return kind === "object" || kind === "map" ? undefined : "must be an object or a map";
@@ -14,20 +17,23 @@ export const remoteState = defineSource({
   description: "Reads the root module's outputs from another state.",
   attributes: {
     backend: { shape: Shapes.string, required: true, description: "The type of backend that holds the state." },
-    config: { shape: Shapes.any, optional: true, check: mustBeMapping, description: "The backend's settings." },
+    config: { shape: anyShape, optional: true, check: mustBeMapping, description: "The backend's settings." },
     workspace: { shape: Shapes.string, optional: true, description: "The workspace to read, if not the default one." },
     defaults: {
-      shape: Shapes.any,
+      shape: anyShape,
       optional: true,
       check: mustBeMapping,
       description: "Values for the outputs that the state lacks.",
     },
-    outputs: { shape: Shapes.any, computed: true, description: "An object with every output of the state." },
+    outputs: { shape: anyShape, computed: true, description: "An object with every output of the state." },
   },
-  async read({ backend, config, workspace, defaults }, { client: readRemoteState }: Context<RemoteStateReader>) {
+  async read(
+    { backend, config, workspace, defaults },
+    { client: readRemoteState, address }: Context<RemoteStateReader>,
+  ) {
     const location = { backend: Values.string(backend), config, workspace: nullableTo(Shapes.string, workspace) };
     const outputs = new Map("entries" in defaults ? defaults.entries : []);
-    for (const [name, { value }] of await readRemoteState(Values.object(new Map(Object.entries(location))))) {
+    for (const [name, { value }] of await readRemoteState(Values.object(new Map(Object.entries(location))), address)) {
       outputs.set(name, value);
     }
     return { outputs: Values.object(outputs) };

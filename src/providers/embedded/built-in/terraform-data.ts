@@ -2,16 +2,16 @@ import { randomUUID } from "node:crypto";
 import { Values } from "../../../values/construct.ts";
 import { impliedValue } from "../../../values/json-codec.ts";
 import { defineResource } from "../define/definition.ts";
-import { Shapes } from "../define/shapes.ts";
+import { anyShape, Shapes } from "../define/shapes.ts";
 
 export const terraformData = defineResource({
   description: "Keeps a value in the state, and gives provisioners and replacements something to hang on.",
   attributes: {
     id: { shape: Shapes.string, computed: true, stable: true, neverNull: true, description: "A random UUID." },
-    input: { shape: Shapes.any, optional: true, description: "The value to keep." },
-    output: { shape: Shapes.any, computed: true, description: "The value of input, once it is applied." },
+    input: { shape: anyShape, optional: true, description: "The value to keep." },
+    output: { shape: anyShape, computed: true, description: "The value of input, once it is applied." },
     triggers_replace: {
-      shape: Shapes.any,
+      shape: anyShape,
       optional: true,
       forcesReplacement: true,
       description: "A value whose change replaces the resource.",

@@ -1,11 +1,11 @@
 import { Values } from "../../../values/construct.ts";
-import { inKeyOrder } from "../../../values/key-order.ts";
+import { inKeyOrder, mapEntries } from "../../../values/key-order.ts";
 import type { AttributeSchema, BlockSchema } from "../../../values/schema.ts";
 import type { MappingValue, Value } from "../../../values/value.ts";
 import type { ProviderDiagnostic } from "../../provider.ts";
 import { type Attribute, type BlockDefinition, UNKNOWN } from "./definition.ts";
 import { ProviderError, toDiagnostics } from "./provider-error.ts";
-import { mapValues, nullableFrom, nullableTo } from "./shapes.ts";
+import { nullableFrom, nullableTo } from "./shapes.ts";
 
 export type Entries = ReadonlyMap<string, Value>;
 type PlainObject = Readonly<Record<string, unknown>>;
@@ -21,7 +21,7 @@ export class Block<D extends BlockDefinition = BlockDefinition> {
     this.name = name;
     this.definition = definition;
     this.attributes = inKeyOrder(new Map(Object.entries(definition.attributes)));
-    const attributes = mapValues(this.attributes, attributeSchema);
+    const attributes = mapEntries(this.attributes, attributeSchema);
     this.schema = { attributes, blocks: new Map(), ...documentation(definition) };
   }
 
@@ -58,21 +58,30 @@ export class Block<D extends BlockDefinition = BlockDefinition> {
   }
 
   withDefaults(entries: Entries, config: Entries): Map<string, Value> {
-    return mapValues(this.attributes, (attribute, name) => {
+    return mapEntries(this.attributes, (attribute, name) => {
       const applies = attribute.default !== undefined && config.get(name)!.kind === "null";
       return applies ? attribute.shape.toValue(attribute.default) : entries.get(name)!;
     });
   }
 
   /** The finished object: `changes` laid over `base`, and null wherever neither has a known value. */
-  complete(base: Entries | undefined, changes: PlainObject): Value {
-    const entries = mapValues(this.attributes, ({ shape }, name) => {
-      if (changes[name] !== undefined) return nullableTo(shape, changes[name]);
+  complete(base: Entries | undefined, changes: PlainObject, onInvalid: (error: ProviderError) => void = raise): Value {
+    const entries = mapEntries(this.attributes, ({ shape }, name) => {
+      try {
+        if (changes[name] !== undefined) return nullableTo(shape, changes[name]);
+      } catch (caught) {
+        const detail = `It gave a wrong "${name}" for a ${this.name}: ${(caught as Error).message}. Mend its code.`;
+        onInvalid(new ProviderError("The provider gave an invalid value", detail));
+      }
       const value = base?.get(name);
       return value && value.kind !== "unknown" ? value : Values.null(shape.type);
     });
     return Values.object(entries);
   }
+}
+
+function raise(error: ProviderError): never {
+  throw error;
 }
 
 export function entriesOf(object: Value): Entries {

@@ -6,6 +6,7 @@ import type {
   MoveRequest,
   ObjectReply,
   Provider,
+  ProviderDiagnostic,
   RemoteObject,
   Reply,
   SchemaKind,
@@ -94,7 +95,7 @@ export class DefinedProvider implements Provider {
       const block = find(this.#blocks.managed, type);
       if (!block.definition.read || value.kind === "null") return value;
       const changes = await block.definition.read(block.toPlain(entriesOf(value)), this.#context);
-      return changes === null ? Values.null(value.type) : block.complete(entriesOf(value), changes);
+      return changes === null ? Values.null(value.type) : block.complete(entriesOf(value), changes ?? {});
     });
   }
 
@@ -109,16 +110,23 @@ export class DefinedProvider implements Provider {
 
   async apply(type: string, { prior, next }: ChangeRequest) {
     try {
-      const value = await this.#change(find(this.#blocks.managed, type), prior.value, next.value);
-      return { diagnostics: FINE.diagnostics, value, legacyTypes: false };
+      const block = find(this.#blocks.managed, type);
+      const changes = await this.#change(block, prior.value, next.value);
+      if (next.value.kind === "null") return { ...FINE, value: next.value, legacyTypes: false };
+      // The object exists by now, so it is kept even if some of what was said about it is invalid.
+      const diagnostics: ProviderDiagnostic[] = [];
+      const value = block.complete(entriesOf(next.value), changes ?? {}, (error) =>
+        diagnostics.push(...toDiagnostics(error)),
+      );
+      return { diagnostics, value, legacyTypes: false };
     } catch (caught) {
       // A failed update or delete leaves the object in the state as it was.
       return { diagnostics: toDiagnostics(caught), value: prior.value, legacyTypes: false };
     }
   }
 
-  readData(type: string, config: Value) {
-    return objectReply(() => this.#readSource(find(this.#blocks.data, type), config));
+  readData(type: string, config: Value, _meta?: Value, address?: string) {
+    return objectReply(() => this.#readSource(find(this.#blocks.data, type), config, address));
   }
 
   openEphemeral(type: string, config: Value) {
@@ -171,23 +179,20 @@ export class DefinedProvider implements Provider {
     return this.stop();
   }
 
-  async #change(block: Block<ResourceDefinition>, prior: Value, next: Value): Promise<Value> {
+  async #change(block: Block<ResourceDefinition>, prior: Value, next: Value) {
     const { definition } = block;
     if (next.kind === "null") {
       if (prior.kind !== "null") await definition.delete?.(block.toPlain(entriesOf(prior)), this.#context);
-      return next;
+      return undefined;
     }
     const planned = block.toPlain(entriesOf(next));
-    const changes =
-      prior.kind === "null"
-        ? definition.create(planned, this.#context)
-        : definition.update?.(planned, block.toPlain(entriesOf(prior)), this.#context);
-    return block.complete(entriesOf(next), (await changes) ?? {});
+    if (prior.kind === "null") return definition.create(planned, this.#context);
+    return definition.update?.(planned, block.toPlain(entriesOf(prior)), this.#context);
   }
 
-  async #readSource(block: Block<SourceDefinition>, config: Value): Promise<Value> {
+  async #readSource(block: Block<SourceDefinition>, config: Value, address?: string): Promise<Value> {
     const entries = block.withDefaults(entriesOf(config), entriesOf(config));
-    return block.complete(entries, await block.definition.read(block.toPlain(entries), this.#context));
+    return block.complete(entries, await block.definition.read(block.toPlain(entries), { ...this.#context, address }));
   }
 }
 

@@ -1,6 +1,5 @@
 // What the author of a provider writes. The types of every method follow from the `attributes`.
 import type { Json } from "../../../values/json.ts";
-import type { Value } from "../../../values/value.ts";
 import type { Plain, Shape } from "./shapes.ts";
 
 /** Stands for a value that will not be wholly known until apply. */
@@ -9,7 +8,7 @@ export type Unknown = typeof UNKNOWN;
 
 export interface Attribute<T = unknown> {
   readonly shape: Shape<T>;
-  readonly description: string;
+  readonly description?: string;
   readonly required?: true;
   readonly optional?: true;
   /** The provider gives it a value. With `optional`, only when the configuration does not. */
@@ -23,7 +22,7 @@ export interface Attribute<T = unknown> {
   readonly forcesReplacement?: true | Condition<T>;
   /** A computed value that an update keeps. The others are unknown until an update is applied. */
   readonly stable?: true;
-  /** A computed value that is known not to be null, even while it is unknown. */
+  /** @internal A computed value that is known not to be null, even while it is unknown. */
   readonly neverNull?: true;
   /** What is wrong with a configured value, as the rest of a sentence that starts with the attribute's name. */
   check?(value: T): string | undefined;
@@ -34,7 +33,7 @@ type Condition<T> = { holds(prior: T | null, planned: T | null | Unknown): boole
 
 export type Attributes = Readonly<Record<string, Attribute>>;
 
-type Held<A extends Attribute, Absent> = Plain<A["shape"]> extends Value ? Value : Plain<A["shape"]> | Absent;
+type Held<A extends Attribute, Absent> = Plain<A["shape"]> | (A["shape"] extends { raw: true } ? never : Absent);
 
 /** A stored object. After an import even a required attribute can be null. */
 export type State<A extends Attributes> = { readonly [Name in keyof A]: Held<A[Name], null> };
@@ -55,12 +54,14 @@ export interface Context<Client> {
   readonly client: Client;
   /** Aborts when the user interrupts the command. */
   readonly signal: AbortSignal;
+  /** @internal Of the data source that is being read. */
+  readonly address?: string | undefined;
 }
 
 type Eventually<T> = T | Promise<T>;
 
 export interface BlockDefinition<A extends Attributes = Attributes> {
-  readonly description: string;
+  readonly description?: string;
   /** What to use instead. */
   readonly deprecated?: string;
   readonly attributes: A;
@@ -77,6 +78,7 @@ export interface PlannedChange<A extends Attributes> {
   changes(name: keyof A): boolean;
 }
 
+/** @internal */
 export interface MoveSource {
   /** Its whole address, with the host. */
   readonly provider: string;
@@ -99,7 +101,7 @@ export interface ResourceDefinition<A extends Attributes = Attributes, Client = 
   import?(id: string, context: Context<Client>): Eventually<Changes<State<A>>>;
   /** For a state of an earlier `version`. `stored` has those of its attributes that still exist. */
   upgrade?(stored: State<A>, version: number): Eventually<Changes<State<A>>>;
-  /** For a `moved` block from another type. Undefined says that it cannot be done. */
+  /** @internal For a `moved` block from another type. Undefined says that it cannot be done. */
   move?(source: MoveSource): Changes<State<A>> | undefined;
 }
 
@@ -115,16 +117,15 @@ export interface ActionDefinition<A extends Attributes = Attributes, Client = un
 
 export interface Param {
   readonly shape: Shape<unknown>;
-  readonly description: string;
-  /** Only for `Shapes.any`. */
+  readonly description?: string;
+  /** @internal Only for `anyShape`. */
   readonly allowNull?: boolean | undefined;
 }
 
 export type Params = Readonly<Record<string, Param>>;
 
 export interface ProviderFunction<P extends Params = Params, R = unknown> {
-  readonly summary: string;
-  readonly description: string;
+  readonly description?: string;
   /** In order. */
   readonly params: P;
   readonly returns: Shape<R>;
@@ -145,15 +146,25 @@ export interface ProviderDefinition<A extends Attributes = Attributes, Client = 
 
 // These infer a definition's types while it is written, then forget them so that definitions can share a table.
 
-export function defineResource<const A extends Attributes, Client>(definition: ResourceDefinition<A, Client>) {
+export function defineProvider<const A extends Attributes, Client>(definition: ProviderDefinition<A, Client>) {
+  return definition as unknown as ProviderDefinition;
+}
+
+export function defineResource<const A extends Attributes, Client>(
+  definition: { readonly attributes: A } & ResourceDefinition<NoInfer<A>, Client>,
+) {
   return definition as unknown as ResourceDefinition<Attributes, Client>;
 }
 
-export function defineSource<const A extends Attributes, Client>(definition: SourceDefinition<A, Client>) {
+export function defineSource<const A extends Attributes, Client>(
+  definition: { readonly attributes: A } & SourceDefinition<NoInfer<A>, Client>,
+) {
   return definition as unknown as SourceDefinition<Attributes, Client>;
 }
 
-export function defineAction<const A extends Attributes, Client>(definition: ActionDefinition<A, Client>) {
+export function defineAction<const A extends Attributes, Client>(
+  definition: { readonly attributes: A } & ActionDefinition<NoInfer<A>, Client>,
+) {
   return definition as unknown as ActionDefinition<Attributes, Client>;
 }
 

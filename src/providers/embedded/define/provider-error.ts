@@ -14,7 +14,7 @@ export class ProviderError extends Error {
   }
 }
 
-/** Anything that a provider's code throws is that provider's error, as it would be in a plugin. */
+/** @internal Anything that a provider's code throws is that provider's error, as it would be in a plugin. */
 export function toDiagnostics(caught: unknown, attribute?: string): ProviderDiagnostic[] {
   if (caught instanceof DiagnosticError) {
     return caught.diagnostics.map(({ severity, summary, detail }) => ({ severity, summary, detail }));

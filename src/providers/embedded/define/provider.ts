@@ -1,17 +1,13 @@
-import { compareStrings, inKeyOrder } from "../../../values/key-order.ts";
+import { compareStrings, inKeyOrder, mapEntries } from "../../../values/key-order.ts";
 import type { FunctionSignature, ProviderFactory, ProviderSchema, ResourceSchema, SchemaKind } from "../../provider.ts";
 import { Block } from "./block.ts";
 import { type Blocks, DefinedProvider } from "./defined-provider.ts";
-import type { Attributes, BlockDefinition, ProviderDefinition, ProviderFunction } from "./definition.ts";
-import { mapValues } from "./shapes.ts";
+import type { BlockDefinition, ProviderDefinition, ProviderFunction } from "./definition.ts";
 
-/** A provider that runs in this process. */
-export function defineProvider<const A extends Attributes, Client>(
-  typed: ProviderDefinition<A, Client>,
-): ProviderFactory {
-  const definition = typed as unknown as ProviderDefinition;
+/** Runs a defined provider in this process, for one command. */
+export function definedFactory(definition: ProviderDefinition): ProviderFactory {
   const blocks: Blocks = {
-    provider: new Block("provider", { description: "", attributes: definition.attributes ?? {} }),
+    provider: new Block("provider", { attributes: definition.attributes ?? {} }),
     managed: blocksOf(definition.resources),
     data: blocksOf(definition.dataSources),
     ephemeral: blocksOf(definition.ephemeralResources),
@@ -33,33 +29,33 @@ export function defineProvider<const A extends Attributes, Client>(
 }
 
 function blocksOf<D extends BlockDefinition>(definitions: Readonly<Record<string, D>> = {}) {
-  return mapValues(new Map(Object.entries(definitions)), (definition, name) => new Block(name, definition));
+  return mapEntries(new Map(Object.entries(definitions)), (definition, name) => new Block(name, definition));
 }
 
 function schemaOf({ functions = {} }: ProviderDefinition, blocks: Blocks): ProviderSchema {
   const unversioned = ({ schema }: Block) => ({ version: 0, block: schema });
   const schemas: Record<SchemaKind, ReadonlyMap<string, ResourceSchema>> = {
-    managed: mapValues(blocks.managed, ({ definition, schema }) => ({
+    managed: mapEntries(blocks.managed, ({ definition, schema }) => ({
       version: definition.version ?? 0,
       block: schema,
     })),
-    data: mapValues(blocks.data, unversioned),
-    ephemeral: mapValues(blocks.ephemeral, unversioned),
-    action: mapValues(blocks.action, unversioned),
+    data: mapEntries(blocks.data, unversioned),
+    ephemeral: mapEntries(blocks.ephemeral, unversioned),
+    action: mapEntries(blocks.action, unversioned),
   };
   return {
     provider: blocks.provider.schema,
     providerMeta: undefined,
-    functions: inKeyOrder(mapValues(new Map(Object.entries(functions)), signatureOf)),
+    functions: inKeyOrder(mapEntries(new Map(Object.entries(functions)), signatureOf)),
     plansDestroy: false,
     typeNames: (kind) => [...schemas[kind].keys()].sort(compareStrings),
     resource: (kind, type) => schemas[kind].get(type),
   };
 }
 
-function signatureOf({ summary, description, params, returns }: ProviderFunction): FunctionSignature {
+function signatureOf({ description = "", params, returns }: ProviderFunction): FunctionSignature {
   return {
-    summary,
+    summary: description,
     description,
     params: Object.entries(params).map(([name, { shape, description, allowNull }]) => {
       return { name, type: shape.type, description, allowNull, allowDynamic: true };

@@ -1,14 +1,19 @@
 // A shape joins a type of the language to the plain JavaScript values that a provider's code works with.
 import { Values } from "../../../values/construct.ts";
+import { mapEntries } from "../../../values/key-order.ts";
 import { fromBigInt, fromDouble, toBigInt, toDouble } from "../../../values/number.ts";
 import { type Type, Types } from "../../../values/types.ts";
 import type { BoolValue, MappingValue, NumberValue, SequenceValue, StringValue, Value } from "../../../values/value.ts";
 import { ProviderError } from "./provider-error.ts";
 
 export interface Shape<T> {
+  /** Never set: it carries `T` for the type checker. */
+  readonly plain?: T;
+  /** @internal */
   readonly type: Type;
-  /** Takes a wholly known value of `type` that is not null. Throws a ProviderError if `T` cannot hold it. */
+  /** @internal Takes a wholly known value that is not null. Throws a ProviderError if `T` cannot hold it. */
   fromValue(value: Value): T;
+  /** @internal Throws a TypeError if it is no `T`, as can happen in JavaScript or with an API's reply. */
   toValue(plain: T): Value;
 }
 
@@ -17,19 +22,19 @@ export type Plain<S> = S extends Shape<infer T> ? T : never;
 const string: Shape<string> = {
   type: Types.string,
   fromValue: (value) => (value as StringValue).value,
-  toValue: (text) => Values.string(text),
+  toValue: (text) => Values.string(expect(typeof text === "string", "a string", text)),
 };
 
 const bool: Shape<boolean> = {
   type: Types.bool,
   fromValue: (value) => (value as BoolValue).value,
-  toValue: (flag) => Values.bool(flag),
+  toValue: (flag) => Values.bool(expect(typeof flag === "boolean", "a boolean", flag)),
 };
 
 const number: Shape<number> = {
   type: Types.number,
   fromValue: (value) => toDouble((value as NumberValue).value),
-  toValue: (double) => Values.number(fromDouble(double)),
+  toValue: (double) => Values.number(fromDouble(expect(Number.isFinite(double), "a finite number", double))),
 };
 
 const int64: Shape<bigint> = {
@@ -39,7 +44,7 @@ const int64: Shape<bigint> = {
     if (whole !== undefined && BigInt.asIntN(64, whole) === whole) return whole;
     throw new ProviderError("Invalid number", "The value must be a whole number that fits in 64 bits.");
   },
-  toValue: (whole) => Values.number(fromBigInt(whole)),
+  toValue: (whole) => Values.number(fromBigInt(expect(typeof whole === "bigint", "a bigint", whole))),
 };
 
 const integer: Shape<number> = {
@@ -51,15 +56,27 @@ const integer: Shape<number> = {
   },
 };
 
-/** Of any type. The code gets the Value itself, even a null or an unknown one, since those have types too. */
-const any: Shape<Value> = { type: Types.dynamic, fromValue: (value) => value, toValue: (value) => value };
+/** @internal Of any type. The code gets the Value itself, even a null or an unknown one, since those have types too. */
+export const anyShape: Shape<Value> & { readonly raw: true } = {
+  raw: true,
+  type: Types.dynamic,
+  fromValue: (value) => value,
+  toValue: (value) => value,
+};
 
+function expect<T>(holds: boolean, wanted: string, plain: T): T {
+  if (holds) return plain;
+  throw new TypeError(`${wanted} is required`);
+}
+
+/** @internal */
 export function nullableFrom<T>(shape: Shape<T>, value: Value): T | null {
   return value.kind === "null" && shape.type.kind !== "dynamic" ? null : shape.fromValue(value);
 }
 
-export function nullableTo<T>(shape: Shape<T>, plain: T | null): Value {
-  return plain === null ? Values.null(shape.type) : shape.toValue(plain);
+/** @internal */
+export function nullableTo<T>(shape: Shape<T>, plain: T | null | undefined): Value {
+  return plain === null || plain === undefined ? Values.null(shape.type) : shape.toValue(plain);
 }
 
 function sequence(kind: "list" | "set") {
@@ -67,7 +84,7 @@ function sequence(kind: "list" | "set") {
     type: Types[kind](element.type),
     fromValue: (value) => (value as SequenceValue).items.map((item) => nullableFrom(element, item)),
     toValue(items) {
-      const values = items.map((item) => nullableTo(element, item));
+      const values = expect(Array.isArray(items), "an array", items).map((item) => nullableTo(element, item));
       return Values[kind](element.type, values);
     },
   });
@@ -76,8 +93,9 @@ function sequence(kind: "list" | "set") {
 function map<T>(element: Shape<T>): Shape<ReadonlyMap<string, T | null>> {
   return {
     type: Types.map(element.type),
-    fromValue: (value) => mapValues((value as MappingValue).entries, (item) => nullableFrom(element, item)),
+    fromValue: (value) => mapEntries((value as MappingValue).entries, (item) => nullableFrom(element, item)),
     toValue(entries) {
+      expect(entries instanceof Map, "a Map", entries);
       const values = [...entries].map(([key, item]) => [key.normalize(), nullableTo(element, item)] as const);
       return Values.map(element.type, new Map(values));
     },
@@ -89,20 +107,17 @@ type PlainObject<F> = { readonly [Name in keyof F]: Plain<F[Name]> | null };
 function object<F extends Readonly<Record<string, Shape<unknown>>>>(fields: F): Shape<PlainObject<F>> {
   const shapes = new Map(Object.entries(fields));
   return {
-    type: Types.object(mapValues(shapes, ({ type }) => type)),
+    type: Types.object(mapEntries(shapes, ({ type }) => type)),
     fromValue(value) {
       const { entries } = value as MappingValue;
-      const plain = mapValues(shapes, (shape, name) => nullableFrom(shape, entries.get(name)!));
+      const plain = mapEntries(shapes, (shape, name) => nullableFrom(shape, entries.get(name)!));
       return Object.fromEntries(plain) as PlainObject<F>;
     },
-    toValue: (plain) => Values.object(mapValues(shapes, (shape, name) => nullableTo(shape, plain[name]))),
+    toValue(plain) {
+      expect(typeof plain === "object", "an object", plain);
+      return Values.object(mapEntries(shapes, (shape, name) => nullableTo(shape, plain[name])));
+    },
   };
-}
-
-export function mapValues<T, U>(entries: ReadonlyMap<string, T>, change: (item: T, key: string) => U): Map<string, U> {
-  const changed = new Map<string, U>();
-  for (const [key, item] of entries) changed.set(key, change(item, key));
-  return changed;
 }
 
 export const Shapes = {
@@ -111,7 +126,6 @@ export const Shapes = {
   number,
   integer,
   int64,
-  any,
   list: sequence("list"),
   set: sequence("set"),
   map,

@@ -2,12 +2,12 @@
 import { Values } from "../../../values/construct.ts";
 import type { Json } from "../../../values/json.ts";
 import { valueFromJson } from "../../../values/json-codec.ts";
+import { mapEntries } from "../../../values/key-order.ts";
 import type { Value } from "../../../values/value.ts";
 import type { MoveRequest, StoredAttributes } from "../../provider.ts";
 import type { Block } from "./block.ts";
 import type { ResourceDefinition } from "./definition.ts";
 import { ProviderError } from "./provider-error.ts";
-import { mapValues } from "./shapes.ts";
 
 const UNREADABLE = "The stored object cannot be read";
 
@@ -21,7 +21,7 @@ export async function upgradeStored(block: Block<ResourceDefinition>, stored: St
     );
   }
   const attributes = attributesOf(stored);
-  const entries = mapValues(block.attributes, ({ shape }, name) => {
+  const entries = mapEntries(block.attributes, ({ shape }, name) => {
     try {
       return valueFromJson(attributes.get(name) ?? null, shape.type);
     } catch (caught) {

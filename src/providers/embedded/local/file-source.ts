@@ -1,0 +1,28 @@
+import { readFile } from "node:fs/promises";
+import { type Context, defineSource } from "../define/definition.ts";
+import { Shapes } from "../define/shapes.ts";
+import type { Surroundings } from "../surroundings.ts";
+import { CHECKSUMS, checksumsOf } from "./checksums.ts";
+import { diskError, seenFrom } from "./disk.ts";
+
+const sourceWith = (secrecy: { readonly sensitive?: true }) =>
+  defineSource({
+    description: "Reads a file on this machine.",
+    attributes: {
+      ...CHECKSUMS,
+      filename: { shape: Shapes.string, required: true, description: "The file to read. It must exist." },
+      content: { shape: Shapes.string, computed: true, ...secrecy, description: "The content, as UTF-8 text." },
+      content_base64: { shape: Shapes.string, computed: true, ...secrecy, description: "The content, in base64." },
+    },
+    async read({ filename }, { client: { dir } }: Context<Surroundings>) {
+      try {
+        const content = await readFile(seenFrom(dir, filename));
+        return { ...checksumsOf(content), content: content.toString(), content_base64: content.toString("base64") };
+      } catch (caught) {
+        throw diskError("read", caught, "filename");
+      }
+    },
+  });
+
+export const fileSource = sourceWith({});
+export const sensitiveFileSource = sourceWith({ sensitive: true });

@@ -1,0 +1,30 @@
+import type { ProviderDefinition } from "../embedded/define/definition.ts";
+import { HANDSHAKE_ENV } from "../plugin/handshake.ts";
+
+/**
+ * Makes this process a plugin of protocol 6, for Terrane, OpenTofu or Terraform to launch. Resolves when the engine
+ * is done with it. Nothing may be written to stdout before this is called.
+ */
+export async function serveProvider(provider: ProviderDefinition): Promise<void> {
+  const { env } = process;
+  if (env.TF_PLUGIN_MAGIC_COOKIE !== HANDSHAKE_ENV.TF_PLUGIN_MAGIC_COOKIE) {
+    process.stderr.write("This is a provider plugin. Name it in required_providers, and an engine will launch it.\n");
+    process.exitCode = 1;
+    return;
+  }
+  // Loaded here, so that programs which import the library for other things do not wait for HTTP/2.
+  const [{ definedFactory }, { handlersOf }, { listen }] = await Promise.all([
+    import("../embedded/define/provider.ts"),
+    import("./handlers.ts"),
+    import("./server.ts"),
+  ]);
+  const factory = definedFactory(provider);
+  const server = await listen(handlersOf(factory.start(), await factory.schema()), env);
+  // Ctrl-C reaches the engine's whole process group. The engine answers it with a Stop call, and waits for results.
+  const ignore = () => {};
+  process.on("SIGINT", ignore);
+  process.stdout.write(`${server.announcement}\n`);
+  await server.ended;
+  process.off("SIGINT", ignore);
+  await factory.close();
+}
