@@ -9,8 +9,8 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = resolve(root, process.argv[2] ?? "dist");
 const { dependencies } = JSON.parse(readFileSync(resolve(root, "package.json"), "utf8"));
 
-// One script whose value is a function, since that is what launcher.cjs can cache. A module that is reached only through
-// `import()` still runs on first use, so a command starts only what it needs.
+// One script whose value is a function, since that is what launcher.cjs can cache. A module that is reached only
+// through `import()` still runs on first use, so a command starts only what it needs.
 const { outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: ["src/cli/main.ts"],

@@ -1,4 +1,4 @@
-// The linter keeps the folders of src/ in layers. A rule that matched nothing would pass in silence, so it is tried here.
+// The linter keeps the folders of src/ in layers. A rule that matched nothing would pass unseen, so it is tried here.
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
@@ -6,10 +6,8 @@ import { Folder } from "./rig/folder.mjs";
 import { start } from "./rig/job.mjs";
 import { ROOT } from "./rig/project.ts";
 
-const LAYERS =
-  "diagnostics values syntax addresses language config providers provisioners state backends install engine project views cli service controller".split(
-    " ",
-  );
+const LAYERS = `diagnostics values syntax addresses language config providers provisioners state backends install engine
+  project views cli service controller`.split(/\s+/);
 
 const IMPORTS = {
   static: (target) => `export { a } from "../${target}/a.ts";`,

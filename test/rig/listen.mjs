@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { onCleanUp } from "./clean-up.mjs";
 
-/** Serves HTTP on a free loopback port. `answer({ method, path, query, headers, body })` gives { status, headers, body }. */
+/** Serves HTTP on loopback. `answer({ method, path, query, headers, body })` gives { status, headers, body }. */
 export async function listen(answer) {
   const server = createServer(async (request, response) => {
     const body = await buffer(request).catch(() => undefined);
@@ -12,6 +12,7 @@ export async function listen(answer) {
     const { pathname: path, searchParams: query } = new URL(url + target);
     const reply = await answer({ method, target, path, query, headers, body });
     const content = reply.body ?? "";
+    response.sendDate = false; // Replies end up in recorded states.
     response.writeHead(reply.status, { "content-length": Buffer.byteLength(content), ...reply.headers }).end(content);
   });
   server.keepAliveTimeout = 0; // Never close an idle connection under a client that is about to reuse it.

@@ -48,5 +48,5 @@ class TestProject extends Folder {
   }
 }
 
-/** A new folder that holds `files`, with a home folder of its own. `env` adds to the variables of all that runs in it. */
+/** A new folder that holds `files`, with a home folder of its own. `env` adds to its tools' variables. */
 export const project = (files = {}, env = {}) => new TestProject(files, env);

@@ -18,13 +18,13 @@ const COMPUTE = "https://www.googleapis.com/compute/v1/";
 
 export function computeApi({ route, cloud, projectNumber, projectId }) {
   const { networks, subnetworks, services } = cloud;
-  const operations = operationTable(),
-    creating = new Map();
+  const operations = operationTable();
+  const creating = new Map();
   let lastId = 4_000_000_000;
   function operate(key, operationType, effect) {
-    const scope = key.replace(/\/[^/]+\/[^/]+$/, ""),
-      name = `operation-${randomUUID()}`,
-      path = `${scope}/operations/${name}`;
+    const scope = key.replace(/\/[^/]+\/[^/]+$/, "");
+    const name = `operation-${randomUUID()}`;
+    const path = `${scope}/operations/${name}`;
     return operations.start(path, effect, (done) => ({
       kind: "compute#operation",
       name,
@@ -89,8 +89,8 @@ export function computeApi({ route, cloud, projectNumber, projectId }) {
   route(`GET ${P}/global/networks`, (_, project) => ({ items: under(networks, `projects/${project}/`) }));
   route(`GET ${P}/global/networks/*`, (_, project, name) => find(networks, net(project, name)));
   route(`PATCH ${P}/global/networks/*`, ({ json }, project, name) => {
-    const network = find(networks, net(project, name)),
-      patch = json();
+    const network = find(networks, net(project, name));
+    const patch = json();
     return operate(net(project, name), "patch", () => merge(network, patch));
   });
   route(`DELETE ${P}/global/networks/*`, (_, project, name) => {
@@ -101,9 +101,9 @@ export function computeApi({ route, cloud, projectNumber, projectId }) {
   });
 
   route(`POST ${P}/regions/*/subnetworks`, ({ json }, project, region) => {
-    const given = json(),
-      key = subnet(project, region, given.name),
-      network = relativeLink(given.network);
+    const given = json();
+    const key = subnet(project, region, given.name);
+    const network = relativeLink(given.network);
     find(networks, network);
     mustBeNew(subnetworks, key);
     const [first, end] = span(given.ipCidrRange);
@@ -131,8 +131,8 @@ export function computeApi({ route, cloud, projectNumber, projectId }) {
   }));
   route(`GET ${P}/regions/*/subnetworks/*`, (_, ...path) => find(subnetworks, subnet(...path)));
   const patchSubnet = ({ json }, ...path) => {
-    const subnetwork = find(subnetworks, subnet(...path)),
-      patch = json();
+    const subnetwork = find(subnetworks, subnet(...path));
+    const patch = json();
     return operate(subnet(...path), "patch", () => merge(subnetwork, patch));
   };
   route(`PATCH ${P}/regions/*/subnetworks/*`, patchSubnet);

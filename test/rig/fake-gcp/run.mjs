@@ -36,8 +36,8 @@ export function runApi({ route, cloud, projectNumber }, secretVersion) {
   function deploy(name, given, previous) {
     const [, project, , region, , id] = name.split("/");
     const generation = String(Number(previous?.generation ?? 0) + 1);
-    const revision = `${name}/revisions/${id}-${generation.padStart(5, "0")}`,
-      uri = `https://${id}-${projectNumber(project)}.${region}.run.app`;
+    const revision = `${name}/revisions/${id}-${generation.padStart(5, "0")}`;
+    const uri = `https://${id}-${projectNumber(project)}.${region}.run.app`;
     const service = merge(
       {
         ingress: "INGRESS_TRAFFIC_ALL",

@@ -146,8 +146,8 @@ export function storageApi({ route, cloud, projectNumber, origin }) {
   });
   route("GET /storage/v1/b/*/anywhereCaches", (_, name) => find(buckets, name) && { kind: "storage#anywhereCaches" });
   route("GET /storage/v1/b/*/o", ({ query }, bucket) => {
-    const prefix = query.get("prefix") ?? "",
-      delimiter = query.get("delimiter");
+    const prefix = query.get("prefix") ?? "";
+    const delimiter = query.get("delimiter");
     const entries = new Map();
     for (const { meta } of find(objects, bucket)) {
       if (!meta.name.startsWith(prefix) || (meta.timeDeleted && query.get("versions") !== "true")) continue;
@@ -158,8 +158,8 @@ export function storageApi({ route, cloud, projectNumber, origin }) {
     const after = Buffer.from(query.get("pageToken") ?? "", "base64url").toString();
     const keys = [...entries.keys()].sort().filter((key) => key > after);
     const page = keys.slice(0, Math.min(Number(query.get("maxResults")) || Infinity, cloud.pageSize));
-    const items = page.map((key) => entries.get(key)).filter(Boolean),
-      prefixes = page.filter((key) => !entries.get(key));
+    const items = page.map((key) => entries.get(key)).filter(Boolean);
+    const prefixes = page.filter((key) => !entries.get(key));
     return {
       // as on the real service, an empty list is left out
       kind: "storage#objects",
@@ -235,8 +235,8 @@ export function storageApi({ route, cloud, projectNumber, origin }) {
         return store(bucket, { contentType: content.type, ...JSON.parse(meta.data) }, content.data, query, headers);
       }
       case "resumable": {
-        const id = randomUUID(),
-          given = { contentType: headers["x-upload-content-type"], ...json() };
+        const id = randomUUID();
+        const given = { contentType: headers["x-upload-content-type"], ...json() };
         preconditions(live(bucket, query.get("name") ?? given.name), query);
         uploads.set(id, { bucket, given, query, headers, data: Buffer.alloc(0) });
         return new Raw(200, {

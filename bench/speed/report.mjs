@@ -1,0 +1,69 @@
+// Ratios and tables. A result is { name, n, runs }, with the engine's run first and the peers' after it.
+import { sum } from "../arithmetic.mjs";
+import { table } from "../table.mjs";
+
+/** Best peer over engine, so above 1 the engine wins. `atLeast` says that this peer was stopped at a limit. */
+export function ratio([engine, ...peers], field) {
+  const [best] = peers.filter((peer) => peer.status !== "failed").sort((a, b) => a.total[field] - b.total[field]);
+  if (engine.status !== "ok" || !best || !engine.total[field]) return null;
+  return { value: best.total[field] / engine.total[field], atLeast: best.status === "limit" };
+}
+
+/** The k in "CPU time grows like n^k", from runs at n/10 and n. */
+export function exponent(tenth, run) {
+  if (tenth?.status !== "ok" || run.status === "failed" || !tenth.total.cpu) return null;
+  return { value: Math.log10(run.total.cpu / tenth.total.cpu), atLeast: run.status === "limit" };
+}
+
+const bound = (figure) => (figure ? `${figure.atLeast ? ">" : ""}${figure.value.toFixed(2)}` : "-");
+
+function costCells(cost, status) {
+  if (status === "failed") return ["FAILED", "", "", "", ""];
+  const { wall, cpu, providerCpu, launches, peakMb } = cost;
+  return [
+    status === "limit" ? ">limit" : wall.toFixed(2),
+    cpu.toFixed(2),
+    providerCpu.toFixed(2),
+    launches,
+    peakMb.toFixed(0),
+  ];
+}
+
+export function workloadTable({ name, n, runs }) {
+  const rows = [
+    [n ? `${name} n=${n}` : name, "", "wall s", "cpu s", "provider cpu s", "launches", "peak MB", "growth"],
+  ];
+  for (const run of runs) {
+    for (const step of run.steps.length > 1 ? run.steps : []) {
+      rows.push([`  ${run.name}`, step.name, ...costCells(step, step.exceeded ? "limit" : "ok")]);
+    }
+    rows.push([`  ${run.name}`, "TOTAL", ...costCells(run.total, run.status), bound(run.growth)]);
+  }
+  const problems = runs.filter((run) => run.problem).map((run) => `  ! ${run.name}: ${run.problem}`);
+  return [table(rows, 2), ...problems, ""].join("\n");
+}
+
+export function summaryTable(results) {
+  const header = [
+    "workload",
+    ...results[0].runs.map((run) => `${run.name} s`),
+    "wall ratio",
+    "cpu ratio",
+    "memory ratio",
+  ];
+  const rows = results.map(({ name, runs, ratios }) => [
+    name,
+    ...runs.map((run) => costCells(run.total, run.status)[0]),
+    ...[ratios.wall, ratios.cpu, ratios.peakMb].map(bound),
+  ]);
+  return table([header, ...rows]);
+}
+
+export function summaryLine(results) {
+  const done = `${results.filter(({ runs }) => runs[0].status === "ok").length}/${results.length} workloads done correctly`;
+  const rated = results.filter(({ ratios }) => ratios.wall).sort((a, b) => a.ratios.wall.value - b.ratios.wall.value);
+  if (rated.length === 0) return `bench: ${done}`;
+  const mean = Math.exp(sum(rated.map(({ ratios }) => Math.log(ratios.wall.value))) / rated.length);
+  const worst = `${bound(rated[0].ratios.wall)} (${rated[0].name})`;
+  return `bench: ${done}; fastest peer / engine wall time: geometric mean ${mean.toFixed(2)}, worst ${worst}`;
+}
