@@ -108,6 +108,19 @@ export async function decodeJournal(bytes: Buffer, name: string, seal: Seal): Pr
   };
 }
 
+/** The same journal under `seal`, which must also open it. Undefined if it is sealed so already. */
+export async function resealJournal(bytes: Buffer, name: string, seal: Seal): Promise<Buffer | undefined> {
+  const lines: Buffer[] = [];
+  let isOutdated = false;
+  for (const payload of payloadsOf(bytes)) {
+    const opened = payload && (await seal.open(payload, name));
+    isOutdated ||= opened?.isOutdated ?? false;
+    // An empty line keeps the place of a damaged one.
+    lines.push(opened ? await encodeLine(String(Buffer.from(opened.bytes)), seal) : Buffer.of(NEWLINE));
+  }
+  return isOutdated ? Buffer.concat(lines) : undefined;
+}
+
 /** Undefined for a line that fails its checksum. */
 function* payloadsOf(bytes: Buffer): Generator<Buffer | undefined> {
   for (let start = 0, end; (end = bytes.indexOf(NEWLINE, start)) >= 0; start = end + 1) {

@@ -16,6 +16,9 @@ import { currentWorkspace, rememberWorkspace } from "./workspace.ts";
 
 const OPERATION = "init -migrate-state";
 
+/** Starts the name of the copy, in the data folder, of a state that was overwritten. */
+export const REPLACED_STATE = "replaced.tfstate";
+
 export interface MigrationOptions extends LockOptions {
   /** Answers yes. */
   readonly forceCopy?: boolean | undefined;
@@ -54,7 +57,7 @@ export async function migrate(source: Connection, destination: Connection, optio
   const left = all.filter((name) => !moving.includes(name));
   if (copies.length > 0 && !options.forceCopy) {
     const question = "Copy the state to the new backend?";
-    if (!(await confirm(project, question, describe(copies, left), "-force-copy"))) {
+    if (!(await confirm(project, question, "-force-copy", describe(copies, left)))) {
       if (all.length > 1)
         fail("The migration was declined", "Nothing was changed, and the old backend is still in use.");
       return;
@@ -97,7 +100,7 @@ async function carryOut({ from, to, replaced }: Copy, options: Options): Promise
 }
 
 async function keepReplaced(site: Site, state: State): Promise<void> {
-  const file = path.join(dataDir(site.project), `replaced.tfstate.${timeStamp()}`);
+  const file = path.join(dataDir(site.project), `${REPLACED_STATE}.${timeStamp()}`);
   await writeDurably(site.disk, file, await sealState(state, site.seal));
   const detail = `What ${site.slot.location} held is kept in ${shownPath(site, file)}. "terrane state push -force" can bring it back; if it is not needed, delete it.`;
   reporter(site.project)(warning("A state was overwritten", detail));

@@ -2,6 +2,7 @@ import { type Diagnostic, DiagnosticError, diagnosticsOf } from "../../diagnosti
 import type { State } from "../../state/model.ts";
 import type { Journal } from "../../state/records.ts";
 import { reporter } from "../project.ts";
+import { gitWarning } from "./git-warning.ts";
 import { inFlightWarning, readInFlight } from "./in-flight.ts";
 import { LiveChange } from "./live-change.ts";
 import { lockSlot } from "./lock.ts";
@@ -98,6 +99,8 @@ export class Store implements AsyncDisposable {
     const unrecovered = this.#hasRival ? [] : (this.#journal?.inFlight ?? []);
     const inFlight = [...(await readInFlight(this.site)), ...unrecovered];
     if (inFlight.length > 0) reporter(this.site.project)(inFlightWarning(inFlight));
+    const tracked = this.exists && (await gitWarning(this.site));
+    if (tracked) reporter(this.site.project)(tracked);
     if (!this.#startFrom) this.#missingState = await missingStateWarning(this.site, this.state);
   }
 

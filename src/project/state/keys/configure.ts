@@ -59,11 +59,12 @@ function throwWithoutSecrets(caught: unknown): never {
 }
 
 /** The line that a message quotes may hold the passphrase. Nothing of the environment is quoted: it may not parse. */
-function withoutSecrets({ range, values: _, ...diagnostic }: Diagnostic): Diagnostic {
+function withoutSecrets({ severity, summary, detail, range }: Diagnostic): Diagnostic {
+  const diagnostic = { severity, summary, detail };
   if (!range) return diagnostic;
   const { file } = range;
   if (file.name.startsWith("TF_ENCRYPTION")) {
-    return { ...diagnostic, detail: `TF_ENCRYPTION, line ${positionOf(file, range.start).line}: ${diagnostic.detail}` };
+    return { ...diagnostic, detail: `TF_ENCRYPTION, line ${positionOf(file, range.start).line}: ${detail}` };
   }
   const spans = Array.from(file.text.matchAll(LITERAL), ({ 0: text, index }) => ({
     start: index,

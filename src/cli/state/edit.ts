@@ -1,0 +1,99 @@
+import { moveInState, removeFromState, replaceProvider, setTainted } from "../../project/state/commands/edit.ts";
+import { pushState } from "../../project/state/commands/push.ts";
+import { readNamedFile } from "../../project/state/encryption.ts";
+import { plural, printable } from "../../views/text/style.ts";
+import { defineCommand, flag, LOCK_FLAGS, STATE_PATH_FLAGS, VARIABLE_FLAGS } from "../command.ts";
+import { AUTO_APPROVE_FLAG, DECLINED, REMOTE_VERSION_FLAG } from "./flags.ts";
+
+const WRITE_FLAGS = { ...LOCK_FLAGS, ...VARIABLE_FLAGS, ...REMOTE_VERSION_FLAG };
+const EDIT_FLAGS = {
+  state: flag.string("state", "FILE", "Edit this file, whatever the backend is."),
+  backup: flag.string("backup", "FILE", "Keep a local state's previous content here, not in a file with a time stamp."),
+  ...WRITE_FLAGS,
+};
+const DRY_RUN_FLAG = { dryRun: flag.bool("dry-run", "Only say what would change.") };
+
+export const move = defineCommand({
+  args: ["SOURCE", "DESTINATION"],
+  description:
+    "Gives a resource, an instance or a module another address in the state. No real object changes.\n\n" +
+    'A "moved" block does the same as part of a plan, for everybody who uses the configuration.',
+  flags: {
+    ...DRY_RUN_FLAG,
+    stateOut: flag.string("state-out", "FILE", "Move into this state file, which is created if need be."),
+    backupOut: flag.string("backup-out", "FILE", "Keep the previous content of -state-out here."),
+    ...EDIT_FLAGS,
+  },
+  async run({ flags, args: [from, to], project, stdout }) {
+    const moves = await moveInState(project, from!, to!, flags);
+    for (const move of moves) stdout.write(`${flags.dryRun ? "Would move" : "Moved"} ${move.from} to ${move.to}\n`);
+    return 0;
+  },
+});
+
+export const remove = defineCommand({
+  args: ["ADDRESS..."],
+  description:
+    "Makes the state forget instances, resources or modules. The real objects stay, and a plan would create new " +
+    'ones for what is still in the configuration.\n\n"terrane state restore" undoes it.',
+  flags: { ...DRY_RUN_FLAG, ...EDIT_FLAGS },
+  async run({ flags, args, project, stdout }) {
+    const names = await removeFromState(project, args, flags);
+    const verb = flags.dryRun ? "Would remove" : "Removed";
+    for (const name of names) stdout.write(`${verb} ${name}\n`);
+    stdout.write(`${verb} ${plural(names.length, "instance")} from the state. No real object is touched.\n`);
+    return 0;
+  },
+});
+
+export const changeProvider = defineCommand({
+  args: ["FROM", "TO"],
+  description: "Changes the provider of the resources in the state from one source address to another.",
+  flags: { ...AUTO_APPROVE_FLAG, ...EDIT_FLAGS, stateOut: STATE_PATH_FLAGS.stateOut },
+  async run({ flags, args: [from, to], project, stdout }) {
+    const count = await replaceProvider(project, from!, to!, flags);
+    stdout.write(count === undefined ? DECLINED : `Changed the provider of ${plural(count, "instance")}.\n`);
+    return 0;
+  },
+});
+
+export const push = defineCommand({
+  args: ["FILE"],
+  description:
+    'Replaces the state with the content of a file, or with "-" of the standard input. It refuses a file of another ' +
+    "lineage, or one whose serial is not above the stored state's.",
+  flags: { force: flag.bool("force", "Write it whatever its lineage and serial are."), ...WRITE_FLAGS },
+  async run({ flags, args: [file], project, readStdin }) {
+    if (file === "-") await pushState(project, await readStdin(), "The standard input", flags);
+    else await pushState(project, readNamedFile(project, file!), file!, flags);
+    return 0;
+  },
+});
+
+function taintCommand(tainted: boolean, description: string, outcome: string) {
+  return defineCommand({
+    args: ["ADDRESS"],
+    description,
+    flags: {
+      allowMissing: flag.bool("allow-missing", "Succeed even if the state has no such instance."),
+      ...STATE_PATH_FLAGS,
+      ...WRITE_FLAGS,
+    },
+    async run({ flags, args: [address], project, stdout }) {
+      if (await setTainted(project, address!, tainted, flags)) stdout.write(`${printable(address!)} ${outcome}\n`);
+      return 0;
+    },
+  });
+}
+
+export const taint = taintCommand(
+  true,
+  'Marks an instance as broken, so that the next plan replaces it. "terrane apply -replace=ADDRESS" does that in one step.',
+  "is tainted, and the next apply will replace it.",
+);
+
+export const untaint = taintCommand(
+  false,
+  "Takes an instance's taint away, so that it is kept. No real object changes.",
+  "is no longer tainted.",
+);

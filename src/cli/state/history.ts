@@ -1,0 +1,81 @@
+import {
+  diffVersions,
+  type RestoreOutcome,
+  type StateDifference,
+  replayJournal,
+  restoreVersion,
+  stateHistory,
+  USUAL_HISTORY_LIMIT,
+} from "../../project/state/commands/history.ts";
+import { renderDifference } from "../../views/state/difference.ts";
+import { renderTable } from "../../views/state/table.ts";
+import { type Context, defineCommand, flag, LOCK_FLAGS, STATE_FLAG, VARIABLE_FLAGS } from "../command.ts";
+import { AUTO_APPROVE_FLAG, DECLINED } from "./flags.ts";
+
+const READ_FLAGS = { ...STATE_FLAG, ...VARIABLE_FLAGS };
+const RESTORE_FLAGS = { ...AUTO_APPROVE_FLAG, ...LOCK_FLAGS, ...READ_FLAGS };
+
+export const history = defineCommand({
+  description: "Lists the stored versions of the state, newest first.",
+  flags: {
+    json: flag.bool("json", "Write a JSON array."),
+    limit: flag.count("limit", `List at most this many. The default is ${USUAL_HISTORY_LIMIT}.`),
+    ...READ_FLAGS,
+  },
+  view: () => "data",
+  async run({ flags, project, stdout, style }) {
+    const versions = (await stateHistory(project, flags)).map(({ version, serial, time, resources, who, command }) => {
+      return { version, serial: serial ?? null, time: time.toISOString(), resources: resources ?? null, who, command };
+    });
+    if (flags.json) stdout.write(`${JSON.stringify(versions, undefined, 2)}\n`);
+    else if (versions.length === 0) stdout.write("The state has no stored version.\n");
+    else {
+      const rows = versions.map((version) => Object.values(version).map((cell) => String(cell ?? "-")));
+      stdout.write(renderTable(["VERSION", "SERIAL", "TIME", "RESOURCES", "WHO", "COMMAND"], rows, style));
+    }
+    return 0;
+  },
+});
+
+export const diff = defineCommand({
+  args: ["VERSION", "[LATER_VERSION]"],
+  description:
+    "Shows what changed from one version of the state to another, or to the present state. Secrets are hidden.",
+  flags: READ_FLAGS,
+  view: () => "data",
+  async run({ flags, args: [from, to], project, stdout, style }) {
+    stdout.write(renderDifference(await diffVersions(project, from!, to, flags), style));
+    return 0;
+  },
+});
+
+export const restore = defineCommand({
+  args: ["VERSION"],
+  description:
+    "Shows how an earlier version differs from the state, asks, and stores its content with a new, higher serial. " +
+    'No real object changes. "terrane state history" lists the versions.',
+  flags: RESTORE_FLAGS,
+  run: (context) => bringBack(context, restoreVersion),
+});
+
+export const replay = defineCommand({
+  args: ["JOURNAL"],
+  description:
+    "Brings in a journal that was set aside because somebody else had written the state since. Shows what it would " +
+    "change, and asks. Where both changed an object, the journal's wins.",
+  flags: RESTORE_FLAGS,
+  run: (context) => bringBack(context, replayJournal),
+});
+
+const OUTCOMES: Record<RestoreOutcome, string> = {
+  stored: 'Stored. "terrane plan" shows how the real objects differ from this state.\n',
+  unchanged: "The state holds exactly that already.\n",
+  declined: DECLINED,
+};
+
+async function bringBack({ flags, args, project, stdout, style }: Context<object>, work: typeof restoreVersion) {
+  const onDifference = (difference: StateDifference) => stdout.write(`${renderDifference(difference, style)}\n`);
+  const outcome = await work(project, args[0]!, { ...flags, onDifference });
+  stdout.write(OUTCOMES[outcome]);
+  return outcome === "declined" ? 1 : 0;
+}

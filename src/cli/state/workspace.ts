@@ -1,0 +1,71 @@
+import {
+  createWorkspace,
+  deleteWorkspace,
+  listWorkspaces,
+  selectWorkspace,
+} from "../../project/state/commands/workspaces.ts";
+import { currentWorkspace } from "../../project/state/workspace.ts";
+import { printable } from "../../views/text/style.ts";
+import { defineCommand, flag, LOCK_FLAGS, VARIABLE_FLAGS } from "../command.ts";
+
+const created = (name: string) => `Created and selected the workspace "${name}". It has a state of its own.\n`;
+
+export const list = defineCommand({
+  description: 'Lists the workspaces, with "*" before the selected one.',
+  flags: VARIABLE_FLAGS,
+  view: () => "data",
+  async run({ flags, project, stdout }) {
+    const selected = currentWorkspace(project);
+    const names = await listWorkspaces(project, flags);
+    stdout.write(`${names.map((name) => `${name === selected ? "*" : " "} ${printable(name)}\n`).join("")}\n`);
+    return 0;
+  },
+});
+
+export const show = defineCommand({
+  description: "Prints the name of the selected workspace. TF_WORKSPACE, if set, decides it.",
+  flags: VARIABLE_FLAGS,
+  view: () => "data",
+  async run({ project, stdout }) {
+    stdout.write(`${currentWorkspace(project)}\n`);
+    return 0;
+  },
+});
+
+export const create = defineCommand({
+  args: ["NAME"],
+  description: "Creates a workspace, which is another state for the same configuration, and selects it.",
+  flags: { state: flag.string("state", "FILE", "Start from a copy of this state."), ...LOCK_FLAGS, ...VARIABLE_FLAGS },
+  async run({ flags, args: [name], project, stdout }) {
+    await createWorkspace(project, name!, flags);
+    stdout.write(created(name!));
+    return 0;
+  },
+});
+
+export const select = defineCommand({
+  args: ["NAME"],
+  description: "Selects the workspace that later commands in this folder use.",
+  flags: { orCreate: flag.bool("or-create", "Create it if it does not exist."), ...VARIABLE_FLAGS },
+  async run({ flags, args: [name], project, stdout }) {
+    stdout.write(
+      (await selectWorkspace(project, name!, flags)) ? created(name!) : `Selected the workspace "${name}".\n`,
+    );
+    return 0;
+  },
+});
+
+export const remove = defineCommand({
+  args: ["NAME"],
+  description: "Deletes a workspace that tracks no resources, with its state and a local state's history.",
+  flags: {
+    force: flag.bool("force", "Delete it even if it tracks resources, which then stay without a state."),
+    ...LOCK_FLAGS,
+    ...VARIABLE_FLAGS,
+  },
+  async run({ flags, args: [name], project, stdout }) {
+    await deleteWorkspace(project, name!, flags);
+    stdout.write(`Deleted the workspace "${printable(name!)}".\n`);
+    return 0;
+  },
+});

@@ -1,0 +1,100 @@
+// `state encrypt`: puts a state and its copies on this machine under the configured key.
+import path from "node:path";
+import { besideState, writeDurably } from "../../../backends/local/disk.ts";
+import { diagnosticsOf, fail, warning } from "../../../diagnostics/diagnostic.ts";
+import { isEnvelope } from "../../../state/encryption/envelope.ts";
+import { resealJournal } from "../../../state/journal-format.ts";
+import { dataDir, type Project, reporter } from "../../project.ts";
+import { confirm } from "../confirm.ts";
+import { ERRORED_STATE } from "../errored-state.ts";
+import { REPLACED_STATE } from "../migrate.ts";
+import { openState, type StateOptions } from "../open.ts";
+import { companionFile, counted, shownPath, type Site } from "../site.ts";
+
+const MOST_VERSIONS_CHECKED = 200;
+
+export interface EncryptOptions extends StateOptions {
+  readonly autoApprove?: boolean | undefined;
+}
+
+/** Gives the copies that were rewritten, or undefined if the user declined. If cut short, running it again finishes. */
+export async function encryptState(project: Project, options: EncryptOptions = {}): Promise<string[] | undefined> {
+  await using opened = await openState(project, { ...options, operation: "state encrypt", acceptClear: true });
+  const { site } = opened;
+  if (!site.seal.encrypts) {
+    const detail = 'Give the "encryption" block, or TF_ENCRYPTION, a "state" block with a method, and run this again.';
+    fail("There is no key to encrypt with", detail);
+  }
+  const question = `Encrypt ${site.slot.location} and its copies on this machine?`;
+  const caution = "Without the key, nobody will be able to read them. Terraform cannot read an encrypted state.";
+  if (!options.autoApprove && !(await confirm(project, question, "-auto-approve", caution))) return undefined;
+
+  if (opened.exists) await opened.replace(opened.state);
+  const rewritten: string[] = [];
+  for (const file of localCopies(site)) {
+    const name = shownPath(site, file);
+    await reseal(site, file, name).then(
+      (isRewritten) => isRewritten && rewritten.push(name),
+      (caught) => reporter(project)(warning("A copy was left as it is", diagnosticsOf(caught)[0]!.detail)),
+    );
+  }
+  if (!site.slot.file) await warnOfClearVersions(site);
+  return rewritten;
+}
+
+function localCopies(site: Site): string[] {
+  const { project, slot, disk } = site;
+  const within = (folder: string, isWanted: (name: string) => boolean) =>
+    disk
+      .list(folder)
+      .filter(isWanted)
+      .map((name) => path.join(folder, name));
+  const startingAs = (file: string) => within(path.dirname(file), (name) => name.startsWith(path.basename(file)));
+  // A migration to a remote backend leaves the default local state's backups and history.
+  const stateFile = slot.file ?? path.join(project.dir, "terraform.tfstate");
+  return [
+    ...startingAs(stateFile).filter((file) => /^(\.\d+)?\.backup$/.test(file.slice(stateFile.length))),
+    ...within(besideState(stateFile, "history"), (name) => /^(\d+|next)\.json$/.test(name)),
+    ...startingAs(companionFile(site, "journal")),
+    ...startingAs(companionFile(site, "inflight")),
+    ...startingAs(path.join(project.dir, ERRORED_STATE)),
+    ...startingAs(path.join(dataDir(project), REPLACED_STATE)),
+  ];
+}
+
+async function reseal({ disk, seal }: Site, file: string, name: string): Promise<boolean> {
+  const bytes = disk.read(file);
+  if (!bytes?.length) return false;
+  const isJournal = /^[0-9a-f]{8} /.test(bytes.toString("latin1", 0, 9));
+  const opened = isJournal ? undefined : await seal.open(bytes, name);
+  const sealed = opened ? opened.isOutdated && (await seal.seal(opened.bytes)) : await resealJournal(bytes, name, seal);
+  if (!sealed) return false;
+  await writeDurably(disk, `${file}.next`, sealed);
+  disk.rename(`${file}.next`, file);
+  return true;
+}
+
+async function warnOfClearVersions({ project, slot }: Site): Promise<void> {
+  const warn = (detail: string) =>
+    reporter(project)(
+      warning(
+        "Clear versions may remain",
+        `${detail} Treat the secrets in them as exposed, or delete them with the store's own tools.`,
+      ),
+    );
+  const { history, location } = slot;
+  if (!history) return warn(`The server of ${location} may keep earlier versions.`);
+  const clear: string[] = [];
+  try {
+    const versions = await history.list(MOST_VERSIONS_CHECKED);
+    for (const { version } of versions) {
+      const bytes = await history.read(version);
+      if (bytes?.length && !isEnvelope(bytes)) clear.push(version);
+    }
+    const older = versions.length < MOST_VERSIONS_CHECKED ? "" : ` Only the newest ${versions.length} were checked.`;
+    if (clear.length > 0 || older)
+      warn(`${location} has ${counted(clear.length, "clear version")}: ${clear.join(", ")}.${older}`);
+  } catch (caught) {
+    warn(`The versions of ${location} could not be checked: ${diagnosticsOf(caught)[0]!.detail}`);
+  }
+}

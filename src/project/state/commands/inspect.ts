@@ -1,0 +1,51 @@
+// Looking into a state.
+import { parseInstanceAddress, parseTarget } from "../../../addresses/parse.ts";
+import { formatInstance } from "../../../addresses/resource.ts";
+import { targetContains } from "../../../addresses/target.ts";
+import { fail } from "../../../diagnostics/diagnostic.ts";
+import type { State, StoredObject } from "../../../state/model.ts";
+import { objectsIn, refuseAbsent } from "../../../state/select.ts";
+import { isJsonObject } from "../../../values/json.ts";
+import type { Project } from "../../project.ts";
+import { type OpenState, openState, type StateOptions } from "../open.ts";
+
+export function existingState({ exists, state, site }: OpenState): State {
+  if (exists) return state;
+  return fail(
+    "There is no state",
+    `Nothing is stored at ${site.slot.location}. Apply first, or check the folder and the workspace.`,
+  );
+}
+
+/** Undefined when there is none. */
+export async function pullState(project: Project, options: StateOptions = {}): Promise<State | undefined> {
+  await using opened = await openState(project, { ...options, operation: "state pull", readOnly: true });
+  return opened.exists ? opened.state : undefined;
+}
+
+export interface ListOptions extends StateOptions {
+  /** Only the objects whose `id` attribute is this. */
+  readonly id?: string | undefined;
+}
+
+/** Those at or within the addresses, or all. */
+export async function listObjects(project: Project, addresses: readonly string[], options: ListOptions = {}) {
+  const targets = addresses.map(parseTarget);
+  await using opened = await openState(project, { ...options, operation: "state list", readOnly: true });
+  const state = existingState(opened);
+  const objects = objectsIn(state, targets);
+  const absent = targets.find((target) => !objects.some(({ address }) => targetContains(target, address)));
+  if (absent) refuseAbsent(state, absent);
+  return options.id === undefined ? objects : objects.filter((stored) => idOf(stored) === options.id);
+}
+
+function idOf({ attributes, flatAttributes }: StoredObject) {
+  return isJsonObject(attributes) ? attributes.get("id") : flatAttributes?.get("id");
+}
+
+export async function findObject(project: Project, text: string, options: StateOptions = {}): Promise<StoredObject> {
+  const address = parseInstanceAddress(text);
+  await using opened = await openState(project, { ...options, operation: "state show", readOnly: true });
+  const state = existingState(opened);
+  return state.objects.get(formatInstance(address)) ?? refuseAbsent(state, { kind: "resource", ...address });
+}

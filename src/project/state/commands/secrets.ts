@@ -1,0 +1,81 @@
+// Which secrets a state holds in the clear.
+import { BUILT_IN_PROVIDER, providerId } from "../../../addresses/provider.ts";
+import { formatObject } from "../../../addresses/resource.ts";
+import { decodeStored } from "../../../engine/stored.ts";
+import type { ResourceSchema } from "../../../providers/provider.ts";
+import { isEnvelope } from "../../../state/encryption/envelope.ts";
+import type { StoredObject } from "../../../state/model.ts";
+import { objectsIn } from "../../../state/select.ts";
+import { impliedValue } from "../../../values/json-codec.ts";
+import { inKeyOrder } from "../../../values/key-order.ts";
+import { markedPaths } from "../../../values/marks.ts";
+import { formatPath, samePath, valueAt } from "../../../values/path.ts";
+import type { BlockSchema, NestedAttributes } from "../../../values/schema.ts";
+import { type Path, SENSITIVE, type Value } from "../../../values/value.ts";
+import type { Project } from "../../project.ts";
+import { openState, type StateOptions } from "../open.ts";
+import { fittingSchemas } from "./schemas.ts";
+
+export interface StoredSecret {
+  /** Of an object, or `output.NAME`. */
+  readonly address: string;
+  readonly path: string;
+  /** The argument that would keep it out of the state. */
+  readonly writeOnly?: string | undefined;
+}
+
+export async function stateSecrets(project: Project, options: StateOptions = {}): Promise<StoredSecret[]> {
+  await using opened = await openState(project, {
+    ...options,
+    operation: "state secrets",
+    readOnly: true,
+    acceptClear: true,
+  });
+  const { state, site } = opened;
+  if (site.seal.encrypts && isEnvelope((await site.slot.read()).bytes)) return [];
+  const objects = objectsIn(state);
+  const schemas = await fittingSchemas(project, objects, "The list has only what the state itself marks as sensitive.");
+  const outputs = [...inKeyOrder(state.outputs)].filter(([, { sensitive, value }]) => sensitive && !isBlank(value));
+  return [
+    ...objects.flatMap((stored) => secretsOf(stored, schemas.get(stored))),
+    ...outputs.map(([name]) => ({ address: `output.${name}`, path: "value" })),
+  ];
+}
+
+function secretsOf(stored: StoredObject, schema: ResourceSchema | undefined): StoredSecret[] {
+  const value = schema ? decodeStored(stored, schema) : impliedValue(stored.attributes ?? null);
+  const marked = schema ? markedPaths(value, SENSITIVE) : stored.sensitivePaths;
+  // terraform_data copies its input to its output, without the mark.
+  const isBuiltIn = providerId(stored.provider.provider) === providerId(BUILT_IN_PROVIDER);
+  const copies = marked.flatMap(([name, ...rest]): Path[] =>
+    isBuiltIn && name === "input" ? [["output", ...rest]] : [],
+  );
+  const paths = [...marked, ...copies].filter((path) => !isBlank(valueAt(value, path)));
+  const secrets = paths
+    // A key within a secret is part of it.
+    .filter(
+      (path) => !paths.some((outer) => outer.length < path.length && samePath(outer, path.slice(0, outer.length))),
+    )
+    .map((path) => ({
+      address: formatObject(stored.address),
+      path: formatPath(path).replace(/^\./, ""),
+      writeOnly: schema && writeOnlyTwin(schema.block, path),
+    }));
+  return [...new Map(secrets.map((secret) => [secret.path, secret])).values()];
+}
+
+function isBlank(value: Value | undefined): boolean {
+  if (value?.kind === "string") return value.value === "";
+  return value?.kind === "null" || (value !== undefined && "parts" in value && value.parts === 0);
+}
+
+/** Providers name it after the plain argument: `password_wo` beside `password`. */
+function writeOnlyTwin(block: BlockSchema, path: Path): string | undefined {
+  let shape: BlockSchema | NestedAttributes | undefined = block;
+  for (const name of path.filter((step) => typeof step === "string")) {
+    if (!shape) break;
+    if (shape.attributes.get(`${name}_wo`)?.writeOnly) return `${name}_wo`;
+    shape = shape.attributes.get(name)?.nested ?? ("blocks" in shape ? shape.blocks.get(name)?.block : undefined);
+  }
+  return undefined;
+}

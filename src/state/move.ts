@@ -1,0 +1,93 @@
+// `state mv`.
+import {
+  compareModules,
+  formatDeclaration,
+  formatInstance,
+  formatResource,
+  type InstanceAddress,
+  type ModuleAddress,
+} from "../addresses/resource.ts";
+import { formatTarget, type Target } from "../addresses/target.ts";
+import { fail } from "../diagnostics/diagnostic.ts";
+import { withObjects, withoutObjects } from "./edits.ts";
+import type { State, StoredObject } from "./model.ts";
+import { objectsIn, refuseAbsent } from "./select.ts";
+
+export interface Relocation {
+  readonly before: readonly StoredObject[];
+  readonly after: readonly StoredObject[];
+}
+
+/** `destination` is the state that they move into, which is usually `source`. */
+export function relocate(source: State, from: Target, destination: State, to: Target): Relocation {
+  const refuse = (reason: string) =>
+    fail("Invalid move", `${formatTarget(from)} cannot move to ${formatTarget(to)}: ${reason}.`);
+  const before = objectsIn(source, [from]).filter(
+    ({ address }) => from.kind !== "module" || isWithin(from.module, address),
+  );
+  if (before.length === 0) refuseAbsent(source, from);
+
+  let rule: Rule;
+  if (from.kind === "module" && to.kind === "module") rule = moduleRule(from.module, to.module);
+  else if (from.kind === "module" || to.kind === "module") {
+    return refuse("a module moves to a module, and a resource to a resource");
+  } else {
+    if (from.mode !== to.mode || from.type !== to.type) refuse("the type and the mode must stay the same");
+    const isWhole = from.key === undefined && before.some(({ address }) => address.key !== undefined);
+    if (isWhole && to.key !== undefined) refuse("it has instances with keys. Leave out the key, or name one of them");
+    rule = isWhole ? resourceRule(to) : instanceRule(to);
+  }
+  const inTheWay = [...destination.objects.values()].find(({ address }) => rule.occupies(address));
+  if (inTheWay) refuse(`${formatInstance(inTheWay.address)} is there already. Move or remove that first`);
+  const moved = ({ address }: StoredObject) => ({ ...rule.move(address), deposed: address.deposed });
+  return { before, after: before.map((stored) => ({ ...stored, address: moved(stored) })) };
+}
+
+export function withoutMoved(state: State, { before }: Relocation): State {
+  return withoutObjects(
+    state,
+    before.map(({ address }) => address),
+  );
+}
+
+/** As with the peers, what depended on the old addresses forgets its dependencies, which the next plan finds again. */
+export function withMoved(state: State, { before, after }: Relocation): State {
+  const gone = new Set(before.map(({ address }) => formatDeclaration(address)));
+  const moved = withObjects(state, after);
+  const dependents = [...moved.objects.values()].filter(({ dependencies }) => dependencies.some((it) => gone.has(it)));
+  return withObjects(
+    moved,
+    dependents.map((stored) => ({ ...stored, dependencies: [] })),
+  );
+}
+
+interface Rule {
+  move(address: InstanceAddress): InstanceAddress;
+  /** Whether an object here is in the way. */
+  occupies(address: InstanceAddress): boolean;
+}
+
+function isWithin(module: ModuleAddress, address: InstanceAddress): boolean {
+  return compareModules(module, address.module.slice(0, module.length)) === 0;
+}
+
+function moduleRule(from: ModuleAddress, to: ModuleAddress): Rule {
+  return {
+    move: (address) => ({ ...address, module: [...to, ...address.module.slice(from.length)] }),
+    occupies: (address) => isWithin(to, address),
+  };
+}
+
+function resourceRule(to: InstanceAddress): Rule {
+  return {
+    move: (address) => ({ ...address, module: to.module, name: to.name }),
+    occupies: (address) => formatResource(address) === formatResource(to),
+  };
+}
+
+function instanceRule(to: InstanceAddress): Rule {
+  return {
+    move: (address) => ({ ...address, module: to.module, name: to.name, key: to.key }),
+    occupies: (address) => formatInstance(address) === formatInstance(to),
+  };
+}
