@@ -67,3 +67,9 @@ export function failOnDisk(caught: unknown): never {
   if (!(caught instanceof Error && "syscall" in caught)) throw caught;
   return fail("Cannot use a file", `${caught.message}. Check the permissions there, and the free space.`);
 }
+
+/** By their names alone. A folder is inside itself. */
+export function isInside(dir: string, candidate: string): boolean {
+  const relative = path.relative(dir, candidate);
+  return relative.split(path.sep, 1)[0] !== ".." && !path.isAbsolute(relative);
+}

@@ -91,9 +91,12 @@ export function defaultHostOf({ entries }: LockFile): string {
   return entries.map(({ address }) => address.host).find(isDefaultHost) ?? OPENTOFU_REGISTRY;
 }
 
-/** Whether they would be written the same. */
-export function sameEntries(a: readonly LockEntry[], b: readonly LockEntry[]): boolean {
-  return formatEntries(a) === formatEntries(b);
+/** As with the peers, a change of constraints alone is no reason to write the file. */
+export function sameSelections(a: readonly LockEntry[], b: readonly LockEntry[]): boolean {
+  const [first, second] = [a, b].map((entries) =>
+    formatEntries(entries.map((entry) => ({ ...entry, constraints: "" }))),
+  );
+  return first === second;
 }
 
 export function writeLockFile(projectDir: string, { header, entries }: LockFile): void {

@@ -1,6 +1,7 @@
 import { isDefaultHost, type ProviderAddress, providerId, TERRAFORM_REGISTRY } from "../addresses/provider.ts";
 import { formatVersion } from "../addresses/version.ts";
 import type { Config } from "../config/model.ts";
+import type { VariableFlag } from "../config/variable-sources.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
 import { LOCK_FILE } from "../install/lock-file.ts";
 import { checkLockedVersion, installedPlugin, type Need } from "../install/providers/installed.ts";
@@ -30,15 +31,20 @@ export interface OpenProviders extends AsyncDisposable {
   readonly selections: Readonly<Record<string, ProviderSelection>>;
 }
 
-/** The providers that the configuration and the state need. Nothing is launched until a factory is used. */
+/** The providers that the configuration and the state need. Nothing is launched until a factory is used.
+ * `variableFlags` serve the encryption settings with which other states are read. */
 export async function openProviders(
   project: Project,
   config: Config | undefined,
   state?: State,
+  variableFlags?: readonly VariableFlag[],
 ): Promise<OpenProviders> {
   const needs = [...providerNeeds(config ? [config] : [], state)].sort(([a], [b]) => (a < b ? -1 : 1));
   const { supplyOf } = await readSupplies(project, loadSettings(project, reporter(project)));
-  const opened = await settleAll(needs, async ([id, need]) => ({ id, ...(await open(project, need, supplyOf(need))) }));
+  const opened = await settleAll(needs, async ([id, need]) => ({
+    id,
+    ...(await open(project, need, supplyOf(need), variableFlags)),
+  }));
   const hostOf = stateHosts(state);
   return {
     factories: new Map(opened.map(({ id, factory }) => [id, factory])),
@@ -66,14 +72,14 @@ async function open(
   project: Project,
   need: Need,
   supply: Supply,
+  variableFlags: readonly VariableFlag[] | undefined,
 ): Promise<{ factory: ProviderFactory; selection?: ProviderSelection }> {
   const name = providerId(need.address);
   switch (supply.kind) {
     case "built-in": {
       const { builtInProvider } = await import("../providers/embedded/built-in.ts");
-      return {
-        factory: builtInProvider({ readRemoteState: () => fail("Not available", "Other states cannot be read yet.") }),
-      };
+      const { remoteStateReader } = await import("./state/remote-state.ts");
+      return { factory: builtInProvider({ readRemoteState: remoteStateReader(project, { variableFlags }) }) };
     }
     case "embedded": {
       const { version, load } = supply.provider;

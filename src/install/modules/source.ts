@@ -1,5 +1,6 @@
 // What a module's `source` means, and the normal form in which modules.json records it.
 import path from "node:path";
+import { unescape } from "node:querystring";
 import { pathToFileURL } from "node:url";
 import { isDefaultHost } from "../../addresses/provider.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
@@ -123,4 +124,16 @@ export function withoutSecrets(text: string): string {
   return text
     .replace(/(:\/\/)(?!git@)[^/?\s]+@/g, "$1***@")
     .replace(/([?&](?!(?:ref|depth|archive|region|version|tag|digest)=)[^=&\s]+=)[^&\s]+/g, "$1***");
+}
+
+/** Takes our own arguments out of a URL's query. The others stay exactly as written, since they may be signed. */
+export function splitQuery<Name extends string>(url: string, names: readonly Name[]) {
+  const [, location = "", query = ""] = /^([^?]*)\??(.*)$/s.exec(url)!;
+  const taken: Partial<Record<Name, string>> = {};
+  const others = query.split("&").filter((pair) => {
+    const name = names.find((candidate) => pair.startsWith(`${candidate}=`));
+    if (name) taken[name] = unescape(pair.slice(name.length + 1));
+    return !name && pair !== "";
+  });
+  return { address: others.length > 0 ? `${location}?${others.join("&")}` : location, taken };
 }

@@ -69,7 +69,8 @@ export async function readSupplies(
   return { lock, supplyOf };
 }
 
-function isBuiltIn({ address, constraints, range }: Need): boolean {
+/** Refuses a wrong use of the built-in namespace. */
+export function isBuiltIn({ address, constraints, range }: Need): boolean {
   if (address.host !== BUILT_IN_PROVIDER.host || address.namespace !== BUILT_IN_PROVIDER.namespace) return false;
   if (address.type !== BUILT_IN_PROVIDER.type) {
     fail("Unknown built-in provider", `The only one is ${providerId(BUILT_IN_PROVIDER)}. Correct the source.`, range);

@@ -1,0 +1,58 @@
+import { init as initProject } from "../../project/init.ts";
+import { defineCommand, flag, INPUT_FLAG, LOCK_FLAGS } from "../command.ts";
+import { JSON_STREAM_FLAG, MODULE_FLAGS } from "./flags.ts";
+import { withProgressLine } from "./progress.ts";
+
+export const init = defineCommand({
+  description:
+    "Prepares the folder: sets up the backend, downloads modules, installs providers and records them in " +
+    ".terraform.lock.hcl.\n\n" +
+    "Run it after cloning, and when another command asks for it. It is safe to run again, and never changes " +
+    "infrastructure. Local modules and embedded providers work without it.",
+  flags: {
+    backend: flag.bool("backend", "Leave the backend alone, as when only validating.", true),
+    backendConfig: flag.list(
+      "backend-config",
+      "FILE|NAME=VALUE",
+      "Add to the backend block's arguments. May be repeated.",
+    ),
+    reconfigure: flag.bool(
+      "reconfigure",
+      "Use the backend as it is now configured, and leave the old state where it is.",
+    ),
+    migrateState: flag.bool("migrate-state", "Copy the state to the backend as it is now configured."),
+    forceCopy: flag.bool("force-copy", "As -migrate-state, without asking."),
+    fromModule: flag.string(
+      "from-module",
+      "SOURCE",
+      "First copy this module into the folder, which must have no configuration.",
+    ),
+    get: flag.bool("get", "Download no modules.", true),
+    upgrade: flag.bool("upgrade", "Take the newest modules and providers that the constraints allow."),
+    lockfile: flag.choice("lockfile", ["readonly"], "Fail rather than change the lock file."),
+    pluginDirs: flag.list("plugin-dir", "DIR", "Install providers from this mirror only. May be repeated."),
+    noEmbedded: flag.bool("no-embedded", "Install the real plugins of the providers that Terrane has embedded."),
+    ...MODULE_FLAGS,
+    ...LOCK_FLAGS,
+    ...INPUT_FLAG,
+    ...JSON_STREAM_FLAG,
+    // It concerns only HashiCorp's hosted service, but wrappers pass it everywhere.
+    ignoreRemoteVersion: flag.bool("ignore-remote-version", undefined),
+    cloud: flag.bool("cloud", undefined, true),
+  },
+  view: ({ json }) => (json ? "json" : "text"),
+
+  async run(context) {
+    const { flags, view } = context;
+    using project = withProgressLine(context);
+    const { isEmpty } = await initProject(project, { ...flags, backend: flags.backend && flags.cloud });
+    view.flush();
+    const text = isEmpty
+      ? "There is no configuration here yet. Write a .tf file to begin."
+      : "Terrane has been successfully initialized!";
+    project.emit({ type: "notice", text, heading: true });
+    if (!isEmpty && !project.env.TF_IN_AUTOMATION)
+      project.emit({ type: "notice", text: 'Run "terrane plan" to see what would change.' });
+    return 0;
+  },
+});

@@ -1,0 +1,53 @@
+import fs from "node:fs";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { createGunzip } from "node:zlib";
+import { list, type ReadEntry } from "tar";
+import { checkSize, type TreeWriter } from "./tree-writer.ts";
+
+type Decompress = (packed: Readable) => Promise<NodeJS.ReadableStream>;
+
+const DECOMPRESSORS = {
+  tar: async (packed) => packed,
+  gz: async (packed) => packed.compose(createGunzip()),
+  bz2: async (packed) => new Readable().wrap(packed.pipe((await import("unbzip2-stream")).default())),
+  async xz(packed) {
+    const { XzReadableStream } = (await import("xz-decompress")).default;
+    return Readable.from(new XzReadableStream(Readable.toWeb(packed)));
+  },
+} satisfies Record<string, Decompress>;
+
+export type Compression = keyof typeof DECOMPRESSORS;
+
+/** Decompresses into `spare` first, so that a cut or damaged file is noticed before anything is unpacked. */
+export async function untar(
+  file: string,
+  compression: Compression,
+  spare: string,
+  tree: TreeWriter,
+  signal: AbortSignal,
+) {
+  await pipeline(await DECOMPRESSORS[compression](fs.createReadStream(file)), limited, fs.createWriteStream(spare), {
+    signal,
+  });
+  list({ file: spare, sync: true, strict: true, onReadEntry: (entry) => extract(entry, tree) });
+}
+
+async function* limited(chunks: AsyncIterable<string | Buffer>) {
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    checkSize((bytes += chunk.length));
+    yield chunk;
+  }
+}
+
+function extract(entry: ReadEntry, tree: TreeWriter): void {
+  const { type, path, linkpath = "", mode = 0 } = entry;
+  if (type === "Directory") tree.folder(path);
+  else if (type === "SymbolicLink") tree.symbolicLink(path, linkpath);
+  else if (type === "Link") tree.hardLink(path, linkpath);
+  else if (type.endsWith("File")) {
+    tree.file(path, mode);
+    entry.on("data", (chunk) => tree.write(chunk));
+  } else throw new Error(`its entry "${path}" is not a file, a folder or a link`);
+}

@@ -1,0 +1,20 @@
+import type { Report } from "../diagnostics/diagnostic.ts";
+import type { Hosts } from "./net/hosts.ts";
+import type { Http } from "./net/http.ts";
+import type { Environment } from "./settings/locations.ts";
+import type { Settings } from "./settings/settings.ts";
+
+/** What installing takes from its surroundings, for the length of one command. */
+export interface Installation {
+  /** The project's folder. Absolute, as is `dataDir`. */
+  readonly dir: string;
+  readonly dataDir: string;
+  readonly env: Environment;
+  readonly signal: AbortSignal;
+  readonly settings: Settings;
+  readonly http: Http;
+  readonly hosts: Hosts;
+  /** Receives the warnings. */
+  readonly report: Report;
+  notice(text: string): void;
+}

@@ -1,0 +1,147 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { ModuleFinder } from "../../config/load.ts";
+import type { Config } from "../../config/model.ts";
+import { isLocalSource, joinFolder } from "../../config/module-source.ts";
+import { fail, warning } from "../../diagnostics/diagnostic.ts";
+import { concerning } from "../failure.ts";
+import { Draft, isFolder, isInside } from "../files.ts";
+import type { Installation } from "../installation.ts";
+import { limiter, once } from "../side-by-side.ts";
+import { fetchModulePackage, findSubdir } from "./fetch.ts";
+import { type ModuleRecord, modulesDir, readManifest, whatChanged, writeManifest } from "./manifest.ts";
+import { type Located, locatePackage } from "./registry.ts";
+import { formatModuleSource, type ModuleSource, parseCallSource, splitQuery, withoutSecrets } from "./source.ts";
+
+type Call = Parameters<ModuleFinder>[0];
+
+const AT_ONCE = 6;
+
+export interface ModuleOptions {
+  /** Fetch again what is installed, at the newest versions allowed. */
+  readonly upgrade: boolean;
+  /** The registry of short names. */
+  readonly defaultHost: string;
+}
+
+/** Installs modules as a configuration's loader asks for them. Disposing of it writes modules.json. */
+export class ModuleInstaller implements Disposable {
+  readonly #installation: Installation;
+  readonly #options: ModuleOptions;
+  readonly #records: Map<string, ModuleRecord>;
+  readonly #used = new Set<string>();
+  readonly #locations = new Map<string, Promise<Located>>();
+  /** The folder of the first call of each package, which the other calls copy. */
+  readonly #packages = new Map<string, Promise<string>>();
+  readonly #unpinned = new Set<string>();
+  readonly #inTurn = limiter(AT_ONCE);
+
+  constructor(installation: Installation, options: ModuleOptions) {
+    this.#installation = installation;
+    this.#options = options;
+    this.#records = readManifest(installation.dataDir);
+  }
+
+  readonly find: ModuleFinder = async (call) => {
+    const key = call.path.join(".");
+    const source = parseCallSource(call);
+    const { dir } = this.#installation;
+    let record = this.#options.upgrade ? undefined : this.#records.get(key);
+    if (!record || whatChanged(record, source, call.version) || !isFolder(path.resolve(dir, record.Dir))) {
+      record = await concerning(`module.${call.path.join(".module.")}`, call.range, () =>
+        this.#install(key, source, call),
+      );
+      this.#records.set(key, record);
+    }
+    this.#used.add(key);
+    return { dir: path.resolve(dir, record.Dir), version: record.Version };
+  };
+
+  /** Records a module that is a local path. The peers expect that, though we never look it up. */
+  recordLocal(key: string, source: string, dir: string): void {
+    const cleaned = joinFolder("", source);
+    const Source = cleaned === ".." ? "../" : cleaned.startsWith("../") ? cleaned : `./${cleaned}`;
+    this.#records.set(key, { Key: key, Source, Dir: dir });
+    this.#used.add(key);
+  }
+
+  /** Records the local modules of a loaded tree. `keys` and `dir` say where its root is, `packageDir` what holds that. */
+  recordTree(config: Config, keys: readonly string[], dir: string, packageDir?: string): void {
+    for (const [name, child] of config.children) {
+      const key = [...keys, ...child.path].join(".");
+      const { source } = child.origin!;
+      if (!isLocalSource(source)) {
+        this.recordTree(child, keys, dir, this.#packageDir(key));
+        continue;
+      }
+      const childDir = joinFolder(dir, child.dir);
+      if (packageDir && !isInside(packageDir, path.resolve(this.#installation.dir, childDir))) {
+        const detail = `"${source}" leads out of the package that this module was downloaded in. Tell its publisher.`;
+        fail("A module's path leaves its package", detail, config.module.calls.get(name)!.source.range);
+      }
+      this.recordLocal(key, source, childDir);
+      this.recordTree(child, keys, dir, packageDir);
+    }
+  }
+
+  /** Once everything has loaded, drops the records of calls that are gone. */
+  prune(): void {
+    for (const key of this.#records.keys()) if (key !== "" && !this.#used.has(key)) this.#records.delete(key);
+  }
+
+  [Symbol.dispose](): void {
+    if (this.#records.size > 0) this.#save();
+  }
+
+  async #install(key: string, source: ModuleSource, call: Call): Promise<ModuleRecord> {
+    const { dir, notice } = this.#installation;
+    const { location, version } = await once(this.#locations, `${call.source} ${call.version}`, () =>
+      locatePackage(this.#installation, source, call.version, this.#options.defaultHost),
+    );
+    const target = this.#packageDir(key);
+    const packageKey = `${location.method}::${location.url}`;
+    const first = await once(this.#packages, packageKey, async () => {
+      await this.#fill(key, (draft) => this.#inTurn(() => fetchModulePackage(this.#installation, location, draft)));
+      return target;
+    });
+    if (first !== target) await this.#fill(key, async (draft) => copyPackage(first, draft));
+
+    const Dir = joinFolder("", path.relative(dir, path.join(target, findSubdir(target, location.subdir))));
+    notice(`- Installed ${key} from ${withoutSecrets(call.source)}${version ? ` ${version}` : ""}`);
+    this.#warnIfUnpinned(source, call);
+    return { Key: key, Source: formatModuleSource(source, this.#options.defaultHost), Version: version, Dir };
+  }
+
+  async #fill(key: string, write: (draft: string) => Promise<void>): Promise<void> {
+    using draft = new Draft(this.#packageDir(key));
+    await write(draft.path);
+    // First, so that even a crash cannot leave the old record describing the new files.
+    if (this.#records.delete(key)) this.#save();
+    draft.replace();
+  }
+
+  #warnIfUnpinned(source: ModuleSource, call: Call): void {
+    const isPinned =
+      source.kind === "registry" ? call.version : source.method !== "git" || splitQuery(source.url, ["ref"]).taken.ref;
+    if (isPinned || this.#unpinned.has(call.source)) return;
+    this.#unpinned.add(call.source);
+    const remedy =
+      source.kind === "registry" ? 'Add a "version" argument.' : "Add ?ref= and a tag or a commit to the source.";
+    const detail = `"${withoutSecrets(call.source)}" gives whatever is newest, so a colleague's init may install other code. ${remedy}`;
+    this.#installation.report(warning("A module is not pinned", detail, call.range));
+  }
+
+  #packageDir(key: string): string {
+    return path.join(modulesDir(this.#installation.dataDir), key);
+  }
+
+  #save(): void {
+    this.#records.set("", { Key: "", Source: "", Dir: "." });
+    writeManifest(this.#installation.dataDir, this.#records.values());
+  }
+}
+
+/** Without the package's history. */
+export function copyPackage(from: string, to: string): void {
+  fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true, filter: (file) => path.basename(file) !== ".git" });
+}

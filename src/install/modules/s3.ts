@@ -1,0 +1,89 @@
+import fs from "node:fs";
+import { unescape } from "node:querystring";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { GetObjectCommand, paginateListObjectsV2, S3Client } from "@aws-sdk/client-s3";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { Installation } from "../installation.ts";
+import type { Http } from "../net/http.ts";
+import type { Environment } from "../settings/locations.ts";
+import type { BucketPath } from "./bucket.ts";
+
+const AMAZON_HOST = /^(?:(.+)\.)?s3(?:[.-]([\w-]+))?\.amazonaws\.com(?:\.cn)?$/;
+
+/** Any host but Amazon's is taken for another server of the S3 protocol, with the bucket first in the path. */
+export function s3Path({ http, env, signal: abortSignal }: Installation, url: URL): BucketPath {
+  const query = url.searchParams;
+  const [isAmazon, hostBucket, hostRegion] = AMAZON_HOST.exec(url.hostname) ?? [];
+  const steps = unescape(url.pathname).split("/").slice(1);
+  const Bucket = hostBucket ?? steps.shift();
+  const key = steps.join("/");
+  if (!Bucket || !key) fail("Invalid module source", "Write it as s3::https://s3-REGION.amazonaws.com/BUCKET/PATH.");
+  const client = new S3Client({
+    region: hostRegion ?? query.get("region") ?? "us-east-1",
+    endpoint: isAmazon ? env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL : url.origin,
+    forcePathStyle: !isAmazon,
+    followRegionRedirects: true,
+    profile: query.get("aws_profile") ?? undefined,
+    credentials: givenCredentials(query, env),
+    requestHandler: handlerOf(http),
+  });
+  function explain({ name, message }: Error): never {
+    abortSignal.throwIfAborted();
+    return fail(
+      "Download failed",
+      `s3://${Bucket}/${key} could not be read: ${name}: ${message} Check the source and your AWS credentials.`,
+    );
+  }
+  async function save(Key: string, file: string): Promise<void> {
+    const VersionId = query.get("version") ?? undefined;
+    const { Body } = await client.send(new GetObjectCommand({ Bucket, Key, VersionId }), { abortSignal });
+    await pipeline(Body as Readable, fs.createWriteStream(file));
+  }
+  async function list(Prefix: string): Promise<string[]> {
+    const keys: string[] = [];
+    for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix }))
+      keys.push(...(page.Contents ?? []).flatMap(({ Key }) => Key ?? []));
+    return keys;
+  }
+  return { key, save: (name, file) => save(name, file).catch(explain), list: (prefix) => list(prefix).catch(explain) };
+}
+
+/** Undefined leaves the search to the SDK: profiles, single sign-on, roles. */
+function givenCredentials(query: URLSearchParams, env: Environment) {
+  const [accessKeyId, secretAccessKey, sessionToken] = query.has("aws_access_key_id")
+    ? ["aws_access_key_id", "aws_access_key_secret", "aws_access_token"].map((name) => query.get(name) ?? undefined)
+    : query.has("aws_profile")
+      ? []
+      : [env.AWS_ACCESS_KEY_ID, env.AWS_SECRET_ACCESS_KEY, env.AWS_SESSION_TOKEN];
+  return accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined;
+}
+
+interface SignedRequest {
+  readonly protocol: string;
+  readonly hostname: string;
+  readonly port?: number;
+  readonly path: string;
+  readonly query: Record<string, string>;
+  readonly method: string;
+  readonly headers: Record<string, string>;
+  readonly body?: string;
+}
+
+/** Sends the SDK's requests our way, so that proxies, authorities and time limits are those of every other download. */
+function handlerOf(http: Http) {
+  return {
+    async handle({ protocol, hostname, port, path, query, method, headers, body }: SignedRequest) {
+      const search = Object.entries(query).map((pair) => pair.map(encodeURIComponent).join("="));
+      const url = new URL(`${protocol}//${hostname}${port ? `:${port}` : ""}${path}?${search.join("&")}`);
+      const response = await http.open(url, { method, headers, body });
+      return {
+        response: {
+          statusCode: response.statusCode,
+          headers: response.headers,
+          body: Readable.from(response.body, { objectMode: false }),
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import fs from "node:fs";
+import { Draft, isFolder } from "../files.ts";
+import type { Installation } from "../installation.ts";
+import type { LockEntry } from "../lock-file.ts";
+import { cacheDir } from "../settings/locations.ts";
+import { folderChecksum } from "./checksum.ts";
+import { fetchPackage, releaseName } from "./fetch.ts";
+import { installedDir, releaseDir, THIS_PLATFORM } from "./layout.ts";
+import type { Package } from "./source.ts";
+import type { Sources } from "./sources.ts";
+
+/** Puts the entry's release in the data folder, and gives the checksums to add to the entry. */
+export async function installProvider(
+  installation: Installation,
+  sources: Sources,
+  entry: LockEntry,
+): Promise<string[]> {
+  const { dataDir, env, settings, notice } = installation;
+  const release = { ...entry, platform: THIS_PLATFORM };
+  const name = releaseName(entry);
+  const target = installedDir(dataDir, entry);
+  const shared = settings.pluginCacheDir && releaseDir(settings.pluginCacheDir, release);
+  // A folder that cannot be read, as when another `init` is replacing it, is as good as none.
+  const checksumOf = (dir: string) => folderChecksum(dir, cacheDir(env)).catch(() => undefined);
+
+  if (entry.hashes.includes((await checksumOf(target)) ?? "")) {
+    notice(`- Using ${name}, which is installed already`);
+    return [];
+  }
+  const cached = shared && (await checksumOf(shared));
+  if (cached && (entry.hashes.includes(cached) || settings.cacheMayBreakLockFile)) {
+    link(target, shared);
+    notice(`- Using ${name} from the plugin cache`);
+    return [cached];
+  }
+
+  const found = await sources.find(release);
+  using draft = new Draft(shared || target);
+  const checksum = await fetchPackage(installation, release, found, { unpackTo: draft.path, locked: entry.hashes });
+  if (found.kind === "folder") link(target, found.dir);
+  else if (shared) {
+    if (isFolder(shared) && (await checksumOf(shared)) !== checksum) draft.replace();
+    else draft.offer();
+    link(target, shared);
+  } else draft.replace();
+  notice(`- Installed ${name} (${trustIn(found)})`);
+  return checksumsToLock(found, checksum);
+}
+
+export function checksumsToLock(found: Package, checksum: string): string[] {
+  return [checksum, ...((found.kind === "archive" && found.siblings) || [])];
+}
+
+export function trustIn(found: Package): string {
+  if (found.kind === "folder" || !found.siblings) return "from a mirror";
+  return found.signedBy ? `signed with key ${found.signedBy}` : "not signed: the registry has no key for it";
+}
+
+function link(target: string, dir: string): void {
+  if (isFolder(target) && fs.realpathSync(target) === fs.realpathSync(dir)) return;
+  using draft = new Draft(target);
+  fs.symlinkSync(dir, draft.path, "junction");
+  draft.replace();
+}

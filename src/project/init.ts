@@ -1,0 +1,52 @@
+import { diagnosticsOf, fail } from "../diagnostics/diagnostic.ts";
+import { failOnDisk } from "../install/files.ts";
+import type { State } from "../state/model.ts";
+import { loadRootModule } from "./config.ts";
+import { copyFromModule } from "./install/from-module.ts";
+import { openInstallation } from "./install/installation.ts";
+import { allConfigs, type GetOptions, installModules, loadModules } from "./install/modules.ts";
+import { providerNeeds } from "./install/needs.ts";
+import { installProviders, type ProviderOptions } from "./install/providers.ts";
+import type { Project } from "./project.ts";
+import { type InitBackendOptions, initBackend } from "./state/init-backend.ts";
+import { peekState } from "./install/peek-state.ts";
+
+export interface InitOptions extends GetOptions, ProviderOptions, Omit<InitBackendOptions, "root" | "variableFlags"> {
+  /** False leaves the backend as it is, and needs no credentials for it. */
+  readonly backend?: boolean | undefined;
+  /** False installs no modules. */
+  readonly get?: boolean | undefined;
+  /** A module whose files become the project's own first. */
+  readonly fromModule?: string | undefined;
+}
+
+/** Prepares a project: its modules, its backend and its providers. Safe to run again at any time. */
+export async function init(project: Project, options: InitOptions = {}): Promise<{ readonly isEmpty: boolean }> {
+  if (options.upgrade && options.lockfile) {
+    fail("Conflicting flags", "-upgrade changes the lock file, and -lockfile=readonly forbids that. Give one of them.");
+  }
+  const heading = (text: string) => project.emit({ type: "notice", text, heading: true });
+  await using installation = openInstallation(project);
+  if (options.fromModule) await copyFromModule(installation, options.fromModule);
+  const { module: root } = loadRootModule(project, options.variableFlags);
+  if (root.files.length === 0) return { isEmpty: true };
+
+  let state: State | undefined;
+  if (options.backend !== false) {
+    heading("Initializing the backend...");
+    state = await initBackend(project, { ...options, root });
+  } else if (!root.backend) state = await peekState(project, options).catch(ignoreDiagnostics);
+
+  if (options.get !== false && root.calls.size > 0) heading("Initializing modules...");
+  const modules = await (options.get === false
+    ? loadModules(project, options)
+    : installModules(project, installation, options));
+
+  heading("Initializing provider plugins...");
+  await installProviders(project, installation, providerNeeds(allConfigs(modules), state), options).catch(failOnDisk);
+  return { isEmpty: false };
+}
+
+function ignoreDiagnostics(caught: unknown): undefined {
+  return void diagnosticsOf(caught);
+}

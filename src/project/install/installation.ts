@@ -1,0 +1,32 @@
+import type { Installation } from "../../install/installation.ts";
+import { Hosts } from "../../install/net/hosts.ts";
+import { Http } from "../../install/net/http.ts";
+import { findToken } from "../../install/settings/credentials.ts";
+import { loadSettings } from "../../install/settings/settings.ts";
+import { dataDir, type Project, reporter } from "../project.ts";
+import { VERSION } from "../version.ts";
+
+/** Disposing of it closes its connections. */
+export function openInstallation(project: Project): Installation & AsyncDisposable {
+  const { dir, env, signal, emit } = project;
+  const report = reporter(project);
+  const settings = loadSettings(project, report);
+  const http = new Http({
+    env,
+    signal,
+    userAgent: `Terrane/${VERSION}`,
+    onProgress: (progress) => emit({ type: "download", ...progress }),
+  });
+  return {
+    dir,
+    dataDir: dataDir(project),
+    env,
+    signal,
+    settings,
+    http,
+    hosts: new Hosts(http, settings, (host) => findToken({ settings, env, signal }, host)),
+    report,
+    notice: (text) => emit({ type: "notice", text }),
+    [Symbol.asyncDispose]: () => http[Symbol.asyncDispose](),
+  };
+}

@@ -1,0 +1,94 @@
+// Loading a project's modules and its tests' modules, with or without installing them on the way.
+import path from "node:path";
+import type { ModuleFinder } from "../../config/load.ts";
+import type { Config } from "../../config/model.ts";
+import { isLocalSource, joinFolder } from "../../config/module-source.ts";
+import type { VariableFlag } from "../../config/variable-sources.ts";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import { failOnDisk, isFolder } from "../../install/files.ts";
+import type { Installation } from "../../install/installation.ts";
+import { defaultHostOf, readLockFile } from "../../install/lock-file.ts";
+import { installedModuleFinder } from "../../install/modules/finder.ts";
+import { ModuleInstaller } from "../../install/modules/installer.ts";
+import { settleAll } from "../../install/side-by-side.ts";
+import { loadProjectConfig } from "../config.ts";
+import { dataDir, type Project } from "../project.ts";
+import { currentWorkspace } from "../state/workspace.ts";
+import { openInstallation } from "./installation.ts";
+import { type TestModuleCall, testModuleCalls } from "./test-modules.ts";
+
+export interface LoadModulesOptions {
+  readonly variableFlags?: readonly VariableFlag[] | undefined;
+  readonly testDirectory?: string | undefined;
+}
+
+export interface GetOptions extends LoadModulesOptions {
+  readonly upgrade?: boolean | undefined;
+}
+
+export interface LoadedModules {
+  readonly config: Config;
+  /** Each `config` has its `dir` as the root, which is relative to the project's folder. */
+  readonly tests: readonly { readonly call: TestModuleCall; readonly dir: string; readonly config: Config }[];
+}
+
+export function allConfigs({ config, tests }: LoadedModules): Config[] {
+  return [config, ...tests.map((test) => test.config)];
+}
+
+/** Installs the modules, and nothing else. */
+export async function get(project: Project, options: GetOptions = {}): Promise<void> {
+  await using installation = openInstallation(project);
+  await installModules(project, installation, options);
+}
+
+export async function installModules(
+  project: Project,
+  installation: Installation,
+  options: GetOptions,
+): Promise<LoadedModules> {
+  using installer = moduleInstaller(installation, options.upgrade);
+  const loaded = await loadModules(project, options, installer.find).catch(failOnDisk);
+  installer.recordTree(loaded.config, [], ".");
+  for (const { call, dir, config } of loaded.tests) {
+    if (isLocalSource(call.source)) installer.recordLocal(call.path.join("."), call.source, dir);
+    installer.recordTree(config, call.path, dir);
+  }
+  installer.prune();
+  return loaded;
+}
+
+export function moduleInstaller(installation: Installation, upgrade = false): ModuleInstaller {
+  return new ModuleInstaller(installation, { upgrade, defaultHost: defaultHostOf(readLockFile(installation.dir)) });
+}
+
+export async function loadModules(
+  project: Project,
+  { variableFlags, testDirectory }: LoadModulesOptions,
+  findModule: ModuleFinder = installedModuleFinder(project.dir, dataDir(project)),
+): Promise<LoadedModules> {
+  const common = { workspace: currentWorkspace(project), installing: true };
+  const config = await loadProjectConfig(project, { ...common, variableFlags, findModule });
+
+  async function findInTest(request: Parameters<ModuleFinder>[0], keys: readonly string[]) {
+    const { dir } = await findModule({ ...request, path: [...keys, ...request.path] });
+    return { dir: path.resolve(project.dir, dir) };
+  }
+  const tests = await settleAll(testModuleCalls(project, testDirectory), async (call) => {
+    const dir = isLocalSource(call.source)
+      ? path.resolve(project.dir, joinFolder("", call.source))
+      : (await findInTest({ ...call, callerDir: "." }, [])).dir;
+    if (!isFolder(dir))
+      fail(
+        "Module not found",
+        `There is no folder "${call.source}". A test's source is a path from the root module.`,
+        call.range,
+      );
+    const tested = await loadProjectConfig(
+      { ...project, dir },
+      { ...common, findModule: (request) => findInTest(request, call.path) },
+    );
+    return { call, dir: joinFolder("", path.relative(project.dir, dir)), config: tested };
+  });
+  return { config, tests };
+}

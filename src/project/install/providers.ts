@@ -1,0 +1,102 @@
+// The part of `init` that installs providers and keeps the lock file.
+import fs from "node:fs";
+import path from "node:path";
+import { providerId } from "../../addresses/provider.ts";
+import { fail, warning } from "../../diagnostics/diagnostic.ts";
+import { concerning } from "../../install/failure.ts";
+import { replaceFile } from "../../install/files.ts";
+import type { Installation } from "../../install/installation.ts";
+import {
+  LOCK_FILE,
+  type LockEntry,
+  type LockFile,
+  lockEntryOf,
+  sameSelections,
+  writeLockFile,
+} from "../../install/lock-file.ts";
+import { installProvider } from "../../install/providers/install.ts";
+import type { Need } from "../../install/providers/installed.ts";
+import { pluginDirsFile, THIS_PLATFORM } from "../../install/providers/layout.ts";
+import { selectRelease } from "../../install/providers/select.ts";
+import { methodOf, Sources } from "../../install/providers/sources.ts";
+import { settleAll } from "../../install/side-by-side.ts";
+import type { Project } from "../project.ts";
+import { readSupplies } from "./needs.ts";
+
+export interface ProviderOptions {
+  /** Choose the newest versions allowed, whatever the lock file says. */
+  readonly upgrade?: boolean | undefined;
+  readonly lockfile?: "readonly" | undefined;
+  /** The only places to install from. */
+  readonly pluginDirs?: readonly string[] | undefined;
+  readonly noEmbedded?: boolean | undefined;
+}
+
+export async function installProviders(
+  project: Project,
+  installation: Installation,
+  needs: ReadonlyMap<string, Need>,
+  options: ProviderOptions,
+): Promise<void> {
+  const { upgrade = false, pluginDirs = [] } = options;
+  const { dir, dataDir, settings, notice } = installation;
+  const { lock, supplyOf } = await readSupplies(project, settings, !options.noEmbedded && pluginDirs.length === 0);
+  const mirrors = pluginDirs.map((folder) => methodOf("filesystem_mirror", path.resolve(dir, folder)));
+  const sources = new Sources(installation, mirrors.length > 0 ? mirrors : settings.methods);
+
+  const entries = await settleAll(needs, async ([id, need]) => {
+    const supply = supplyOf(need);
+    if (supply.kind === "embedded") notice(`- Using ${id} ${supply.provider.version}, which is embedded in Terrane`);
+    // A provider that is under development today keeps its entry for everybody else.
+    if (supply.kind !== "plugin") return lockEntryOf(lock, need.address);
+    if (options.lockfile && !supply.entry) failReadOnly(`${id} is not in it`);
+    return concerning(id, need.range, async () => {
+      const entry = await selectRelease(sources, lock, need, upgrade);
+      return { ...entry, hashes: [...entry.hashes, ...(await installProvider(installation, sources, entry))] };
+    });
+  });
+  updateLockFile(
+    installation,
+    lock,
+    entries.filter((entry) => entry !== undefined),
+    options,
+  );
+  if (mirrors.length > 0) replaceFile(pluginDirsFile(dataDir), JSON.stringify(pluginDirs, null, 2));
+  else fs.rmSync(pluginDirsFile(dataDir), { force: true });
+}
+
+function updateLockFile(
+  { dir, notice, report }: Installation,
+  lock: LockFile,
+  chosen: readonly LockEntry[],
+  { lockfile }: ProviderOptions,
+): void {
+  // A team that uses both peers has an entry for each default registry.
+  const twins = lock.entries.filter(({ address }) =>
+    chosen.some((entry) => providerId(entry.address) === providerId(address) && entry.address.host !== address.host),
+  );
+  const entries = [...chosen, ...twins];
+  if (sameSelections(lock.entries, entries)) return;
+  if (lockfile) {
+    if (entries.length !== lock.entries.length) failReadOnly("it does not list exactly the providers that are needed");
+    const detail = `${LOCK_FILE} lacks the checksums of the unpacked providers for ${THIS_PLATFORM}, which other commands check. Add them with "terrane providers lock -platform=${THIS_PLATFORM}".`;
+    return report(warning("The lock file was not updated", detail));
+  }
+  writeLockFile(dir, { ...lock, entries });
+  notice(`\n${LOCK_FILE} records these choices. Commit it, so that everybody installs the same providers.`);
+  const narrow = chosen.filter(
+    (entry) => new Set(entry.hashes).size === 1 && !lock.entries.some((old) => sameSelections([old], [entry])),
+  );
+  if (narrow.length > 0) {
+    const names = narrow.map(({ address }) => providerId(address)).join(", ");
+    const detail = `A mirror vouches only for this system's build of ${names}, so init would fail on another. For a team with several, run "terrane providers lock" with a -platform for each.`;
+    report(warning(`The lock file covers only ${THIS_PLATFORM}`, detail));
+  }
+}
+
+function failReadOnly(clause: string): never {
+  return fail(
+    "The lock file needs changing",
+    `With -lockfile=readonly ${LOCK_FILE} cannot be written, and ${clause}. Run "terrane init" without that flag, and commit the file.`,
+  );
+}
