@@ -1,0 +1,136 @@
+// Cloud Storage, as the backend needs it. The SDK's own retries are off: they skip downloads and deletions.
+import { buffer } from "node:stream/consumers";
+import type { Bucket, File, FileMetadata, FileOptions, GetFilesOptions } from "@google-cloud/storage";
+import { googleCredentials, universeDomain } from "../credentials/google.ts";
+import { md5Of } from "../note.ts";
+import { isTransient, request, type Service, tolerate } from "../service.ts";
+import type { Settings } from "../settings.ts";
+
+const TIMEOUT_MS = 300_000;
+
+const GCS: Service = {
+  faultOf(caught) {
+    const { code, status, type } = caught as { code?: number | string; status?: number; type?: string };
+    // A failed download has the reply's whole body as its message.
+    const message = /"message": ?"((?:[^"\\]|\\.)*)"/.exec(caught.message)?.[1] ?? caught.message;
+    if (typeof code === "number") return { status: code, message };
+    return { status, code: type?.endsWith("timeout") ? "ETIMEDOUT" : code, message };
+  },
+  isTransient: (fault) => isTransient(fault) || fault.code === "CONTENT_DOWNLOAD_MISMATCH",
+  remedies: {
+    401: 'The credentials are wrong or have expired. Renew them, as with "gcloud auth application-default login".',
+    403: 'The account needs the role "roles/storage.objectAdmin" on the bucket.',
+    404: 'Check "bucket". The bucket must exist before it can hold a state.',
+  },
+};
+
+export interface GcsObject {
+  readonly name: string;
+  readonly options?: FileOptions;
+}
+
+export class GcsBucket {
+  readonly url: string;
+  readonly #connect: () => Promise<Bucket>;
+  #bucket: Promise<Bucket> | undefined;
+
+  constructor(settings: Settings) {
+    const name = settings.required("bucket");
+    if (!/^[\w.-]+$/.test(name)) settings.refuse("bucket", 'must be a bucket\'s bare name. A folder goes in "prefix"');
+    const apiEndpoint = endpointOf(settings);
+    this.url = `gs://${name}`;
+    this.#connect = async () => {
+      const [{ Storage }, authClient] = await Promise.all([
+        import("@google-cloud/storage"),
+        googleCredentials(settings),
+      ]);
+      return new Storage({
+        authClient,
+        apiEndpoint,
+        universeDomain: universeDomain(settings),
+        useAuthWithCustomEndpoint: true,
+        retryOptions: { autoRetry: false },
+        timeout: TIMEOUT_MS,
+      }).bucket(name);
+    };
+  }
+
+  /** Undefined when the bucket exists and the object does not. */
+  async download(object: GcsObject): Promise<{ bytes: Buffer; generation: string } | undefined> {
+    const found = await this.#onFile("read", object, async (file) => {
+      let generation = "";
+      const stream = file.createReadStream({ validation: "crc32c" });
+      stream.on("response", ({ headers }) => (generation = headers["x-goog-generation"]));
+      return { bytes: await buffer(stream), generation };
+    }).catch(tolerate(404));
+    // A missing bucket gives 404 too, but cannot be listed.
+    if (!found) await this.#page({ prefix: object.name, maxResults: 1 });
+    return found;
+  }
+
+  async describe(object: GcsObject): Promise<FileMetadata | undefined> {
+    return this.#onFile("read", object, async (file) => (await file.getMetadata())[0]).catch(tolerate(404));
+  }
+
+  /** Gives the new generation, or undefined if the stored one is not `replaced`. "0" stands for none. */
+  upload(object: GcsObject, bytes: Uint8Array, replaced: string, metadata: Record<string, string>) {
+    return this.#onFile("write", object, async (file) => {
+      await file.save(bytes, {
+        resumable: false,
+        timeout: TIMEOUT_MS,
+        // The service checks the digest before it stores anything. The SDK's own check would delete the state.
+        validation: false,
+        metadata: { contentType: "application/json", md5Hash: md5Of(bytes, "base64"), metadata },
+        preconditionOpts: { ifGenerationMatch: replaced },
+      });
+      return String(file.metadata.generation);
+    }).catch(tolerate(412));
+  }
+
+  /** Keeps the generation. */
+  async annotate(object: GcsObject, ifGenerationMatch: string, metadata: Record<string, string>): Promise<void> {
+    const patch = (file: File) => file.setMetadata({ metadata }, { ifGenerationMatch });
+    await this.#onFile("update", object, patch).catch(tolerate(404, 412));
+  }
+
+  /** False if there was nothing of that generation to delete. */
+  async delete(object: GcsObject, ifGenerationMatch?: string): Promise<boolean> {
+    const remove = (file: File) => file.delete(ifGenerationMatch ? { ifGenerationMatch } : {});
+    return (await this.#onFile("delete", object, remove).catch(tolerate(404, 412))) !== undefined;
+  }
+
+  async list(query: GetFilesOptions): Promise<FileMetadata[]> {
+    const found: FileMetadata[] = [];
+    for (let next: GetFilesOptions | null = query; next; ) {
+      const [files, following] = await this.#page(next);
+      found.push(...files.map(({ metadata }) => metadata));
+      next = following as GetFilesOptions | null;
+    }
+    return found;
+  }
+
+  async isVersioned(): Promise<boolean> {
+    const [{ versioning }] = await this.#request(`describe ${this.url}`, (bucket) => bucket.getMetadata());
+    return versioning?.enabled === true;
+  }
+
+  #page(query: GetFilesOptions) {
+    return this.#request(`list ${this.url}`, (bucket) => bucket.getFiles({ ...query, autoPaginate: false }));
+  }
+
+  #onFile<T>(verb: string, { name, options }: GcsObject, work: (file: File) => Promise<T>): Promise<T> {
+    return this.#request(`${verb} ${this.url}/${name}`, (bucket) => work(bucket.file(name, options)));
+  }
+
+  async #request<T>(action: string, work: (bucket: Bucket) => Promise<T>): Promise<T> {
+    const bucket = await (this.#bucket ??= this.#connect());
+    return request(GCS, action, () => work(bucket));
+  }
+}
+
+/** The peers take the API's base, and the SDK what comes before it. */
+function endpointOf(settings: Settings): string | undefined {
+  const name = "storage_custom_endpoint";
+  const given = settings.text(name, "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT");
+  return given && settings.url(name, given).href.replace(/(\/storage\/v1(\/b)?)?\/?$/, "");
+}

@@ -1,0 +1,75 @@
+import path from "node:path";
+import { type History, type Slot, WriteConflict } from "../../backend.ts";
+import { formatNote, NOTE_KEY, parseNote } from "../note.ts";
+import { HEARTBEAT_KEY, type LockPlace, RecordLock } from "../record-lock.ts";
+import type { GcsBucket, GcsObject } from "./bucket.ts";
+
+/** Of the state. The peers do not encrypt the lock. */
+export interface Encryption {
+  readonly encryptionKey?: Buffer;
+  readonly kmsKeyName?: string;
+}
+
+/** `stem` is the object's name without its suffix. The token is the state's generation. */
+export function gcsSlot(bucket: GcsBucket, stem: string, encryption: Encryption): Slot {
+  // The peers tidy the name as they would a path.
+  const tidy = path.posix.normalize(stem);
+  const state = { name: `${tidy}.tfstate`, options: encryption };
+  const locking = new RecordLock([lockObject(bucket, { name: `${tidy}.tflock` })]);
+  return {
+    location: `${bucket.url}/${state.name}`,
+    async read() {
+      const found = await bucket.download(state);
+      return { bytes: found?.bytes ?? Buffer.alloc(0), token: found?.generation };
+    },
+    async write(bytes, expected, note) {
+      await locking.confirm();
+      const generation = await bucket.upload(state, bytes, expected ?? "0", { [NOTE_KEY]: formatNote(note, bytes) });
+      if (generation === undefined) throw new WriteConflict("changed");
+      return generation;
+    },
+    delete: async () => void (await bucket.delete(state)),
+    locking,
+    history: generationsOf(bucket, state),
+  };
+}
+
+/** The lock's id is its generation. A heartbeat changes only metadata, which leaves that alone. */
+function lockObject(bucket: GcsBucket, object: GcsObject): LockPlace {
+  const beat = () => ({ [HEARTBEAT_KEY]: new Date().toISOString() });
+  return {
+    create: async (text) => (await bucket.upload(object, Buffer.from(text), "0", beat())) !== undefined,
+    async find() {
+      const [found, facts] = await Promise.all([bucket.download(object), bucket.describe(object)]);
+      if (!found) return undefined;
+      const { bytes, generation } = found;
+      const beats = facts?.generation === generation && facts.metadata?.[HEARTBEAT_KEY];
+      return {
+        text: String(bytes),
+        id: generation,
+        heartbeat: beats ? new Date(facts.updated!) : undefined,
+        beat: () => bucket.annotate(object, generation, beat()),
+        remove: () => bucket.delete(object, generation),
+      };
+    },
+  };
+}
+
+function generationsOf(bucket: GcsBucket, { name, options }: GcsObject): History {
+  return {
+    // The service lists the oldest first, and promises no order of generations, so all are fetched.
+    async list(limit) {
+      const all = (await bucket.list({ prefix: name, versions: true })).filter((object) => object.name === name);
+      const versions = all.map(({ generation, timeCreated, metadata }) => ({
+        version: String(generation),
+        time: new Date(timeCreated!),
+        note: parseNote(metadata?.[NOTE_KEY]),
+      }));
+      return versions.sort((a, b) => +b.time - +a.time || Number(b.version) - Number(a.version)).slice(0, limit);
+    },
+    async read(generation) {
+      if (!/^[1-9]\d{0,15}$/.test(generation)) return undefined;
+      return (await bucket.download({ name, options: { ...options, generation } }))?.bytes;
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import { blockSchema } from "../../../values/schema-values.ts";
+import { Types } from "../../../values/types.ts";
+import type { BackendType } from "../../backend.ts";
+import { optional, Settings } from "../settings.ts";
+import { HttpClient, type Route } from "./client.ts";
+import { HttpSlot } from "./slot.ts";
+
+export const httpBackendType: BackendType = {
+  schema: blockSchema({
+    ...optional(Types.string, ["address", "update_method", "username", "password"]),
+    ...optional(Types.string, ["lock_address", "lock_method", "unlock_address", "unlock_method"]),
+    ...optional(Types.string, ["client_ca_certificate_pem", "client_certificate_pem", "client_private_key_pem"]),
+    ...optional(Types.number, ["retry_max", "retry_wait_min", "retry_wait_max"]),
+    ...optional(Types.bool, ["skip_cert_verification"]),
+    ...optional(Types.map(Types.string), ["headers"]),
+  }),
+
+  async open(config, context) {
+    const settings = new Settings('the "http" backend', config, context);
+    const text = (name: string) => settings.text(name, `TF_HTTP_${name.toUpperCase()}`);
+    function route(addressName: string, methodName: string, usualMethod: string): Route | undefined {
+      const address = text(addressName);
+      const method = text(methodName) ?? usualMethod;
+      if (!/^[\w-]+$/.test(method)) settings.refuse(methodName, "must be an HTTP method, such as POST");
+      return address === undefined ? undefined : { method, url: settings.url(addressName, address) };
+    }
+    settings.required("address", "TF_HTTP_ADDRESS");
+    const routes = {
+      update: route("address", "update_method", "POST")!,
+      lock: route("lock_address", "lock_method", "LOCK"),
+      unlock: route("unlock_address", "unlock_method", "UNLOCK"),
+    };
+    const client = new HttpClient(settings);
+    return {
+      hasWorkspaces: false,
+      workspaces: async () => [],
+      slot: () => new HttpSlot(client, routes),
+      [Symbol.asyncDispose]: () => client.close(),
+    };
+  },
+};
