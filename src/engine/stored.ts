@@ -31,7 +31,13 @@ export function decodeStored(stored: StoredObject, { block }: ResourceSchema): V
 
 /** For references to an instance that the run does not touch, whose provider is not asked to upgrade it. */
 export function storedOrUnknown(stored: StoredObject | undefined, schema: ResourceSchema): Value {
-  const value = stored?.schemaVersion === schema.version ? attempt(() => {}, () => decodeStored(stored, schema)) : undefined;
+  const value =
+    stored?.schemaVersion === schema.version
+      ? attempt(
+          () => {},
+          () => decodeStored(stored, schema),
+        )
+      : undefined;
   return value ?? Values.unknown(impliedType(schema.block));
 }
 
@@ -42,7 +48,8 @@ export function decodeIdentity(identity: StoredObject["identity"], schema: Resou
 /** `object.value` carries its sensitive marks. */
 export function encodeStored(object: RemoteObject, schema: ResourceSchema, placement: Placement): StoredObject {
   const { value, identity } = object;
-  const hasIdentity = schema.identity !== undefined && identity !== undefined && identity.kind !== "null" && !identity.hasUnknown;
+  const hasIdentity =
+    schema.identity !== undefined && identity !== undefined && identity.kind !== "null" && !identity.hasUnknown;
   return {
     address: placement.address,
     provider: placement.provider,
@@ -51,7 +58,9 @@ export function encodeStored(object: RemoteObject, schema: ResourceSchema, place
     attributes: valueToJson(unknownsAsNull(value), impliedType(schema.block)),
     sensitivePaths: markedPaths(value, SENSITIVE),
     private: object.private || undefined,
-    identity: hasIdentity ? { version: schema.identity.version, json: valueToJson(identity, impliedType(schema.identity.block)) } : undefined,
+    identity: hasIdentity
+      ? { version: schema.identity.version, json: valueToJson(identity, impliedType(schema.identity.block)) }
+      : undefined,
     dependencies: placement.dependencies,
     createBeforeDestroy: placement.createBeforeDestroy,
   };

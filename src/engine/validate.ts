@@ -7,7 +7,14 @@ import { EPHEMERAL } from "../values/value.ts";
 import { formatResourceName } from "../addresses/resource.ts";
 import { actionSubject } from "./evaluate/actions.ts";
 import { Evaluator, type PhaseWork } from "./evaluate/declarations.ts";
-import { configOf, postconditionsHold, preconditionsHold, providerMeta, resourceInstance, validateConfig } from "./evaluate/resource-instance.ts";
+import {
+  configOf,
+  postconditionsHold,
+  preconditionsHold,
+  providerMeta,
+  resourceInstance,
+  validateConfig,
+} from "./evaluate/resource-instance.ts";
 import type { Frame } from "./evaluate/scope.ts";
 import { Walk } from "./evaluate/walk.ts";
 import { type ActionDeclaration, type Declaration, type ResourceDeclaration, withNeeds } from "./graph/declaration.ts";
@@ -19,8 +26,13 @@ import type { Session } from "./run/session.ts";
  * Checks every block once, whatever the variables and the state may be, blocks without instances included.
  * Throws a DiagnosticError with all that is wrong.
  */
-export async function validateConfiguration(session: Session, selected: readonly Declaration[] = session.graph.declarations): Promise<void> {
-  const unknowns = [...session.graph.root.config.module.variables.keys()].map((name) => [name, { value: Values.dynamicUnknown, range: undefined }] as const);
+export async function validateConfiguration(
+  session: Session,
+  selected: readonly Declaration[] = session.graph.declarations,
+): Promise<void> {
+  const unknowns = [...session.graph.root.config.module.variables.keys()].map(
+    (name) => [name, { value: Values.dynamicUnknown, range: undefined }] as const,
+  );
   const walk = new Walk(session, { phase: "validate", variables: new Map(unknowns) });
   await using evaluator = new Evaluator(walk);
   const work: PhaseWork = async (declaration) => {
@@ -29,7 +41,10 @@ export async function validateConfiguration(session: Session, selected: readonly
   };
   // As with the peers, a provider block that nothing uses is not looked at.
   const used = withNeeds(selected.filter(({ kind }) => kind !== "provider"));
-  await evaluator.run(selected.filter((declaration) => used.has(declaration)), work);
+  await evaluator.run(
+    selected.filter((declaration) => used.has(declaration)),
+    work,
+  );
   await evaluator.finish();
 }
 
@@ -39,11 +54,18 @@ async function validateResource(walk: Walk, declaration: ResourceDeclaration): P
   const { resource, provider } = declaration;
   const module = walk.instancesOf(declaration.module)[0]!;
   const instance = resourceInstance(declaration, module, undefined);
-  if (resource.mode === "ephemeral") module.resources.set(formatResourceName(resource), mark(Values.dynamicUnknown, EPHEMERAL));
+  if (resource.mode === "ephemeral")
+    module.resources.set(formatResourceName(resource), mark(Values.dynamicUnknown, EPHEMERAL));
 
   const checks: (() => Promise<unknown>)[] = [
     () => walk.expand(resource.repetition, { module }),
-    async () => validateConfig(providers.any(provider.declaration.address), instance, await configOf(walk, instance), problems.report),
+    async () =>
+      validateConfig(
+        providers.any(provider.declaration.address),
+        instance,
+        await configOf(walk, instance),
+        problems.report,
+      ),
     async () => checkIgnoreChanges(walk, declaration),
     async () => preconditionsHold(walk, instance),
     async () => postconditionsHold(walk, instance, Values.dynamicUnknown),
@@ -63,16 +85,28 @@ function checkIgnoreChanges({ session }: Walk, { resource, schema }: ResourceDec
     const name = stepName(steps[0])!;
     const attribute = schema.block.attributes.get(name);
     if (attribute?.computed && !attribute.optional) {
-      session.problems.report(warning("Redundant ignore_changes entry", `Only the provider sets "${name}", so there is nothing to ignore. Remove the entry.`, range));
+      session.problems.report(
+        warning(
+          "Redundant ignore_changes entry",
+          `Only the provider sets "${name}", so there is nothing to ignore. Remove the entry.`,
+          range,
+        ),
+      );
     }
   }
 }
 
-async function validateProvisioner(walk: Walk, { type, body, connections, range }: Provisioner, frame: Frame): Promise<void> {
+async function validateProvisioner(
+  walk: Walk,
+  { type, body, connections, range }: Provisioner,
+  frame: Frame,
+): Promise<void> {
   await walk.body(body, provisionerSchema(type, range), frame);
   for (const connection of connections) await walk.body(connection, CONNECTION_SCHEMA, frame);
   if (connections.length === 0 && type !== "local-exec") {
-    walk.session.problems.report(error("Missing connection", `A ${type} provisioner needs a connection block, in it or in its resource.`, range));
+    walk.session.problems.report(
+      error("Missing connection", `A ${type} provisioner needs a connection block, in it or in its resource.`, range),
+    );
   }
 }
 
@@ -81,6 +115,8 @@ async function validateAction(walk: Walk, declaration: ActionDeclaration): Promi
   const module = walk.instancesOf(declaration.module)[0]!;
   await walk.expand(action.repetition, { module });
   const config = await walk.body(action.body, schema.block, { module });
-  const reply = await walk.session.providers.any(provider.declaration.address).validate("action", action.type, unmarkDeep(config));
+  const reply = await walk.session.providers
+    .any(provider.declaration.address)
+    .validate("action", action.type, unmarkDeep(config));
   accept(reply, actionSubject(declaration, id, config), walk.session.problems.report);
 }

@@ -30,3 +30,8 @@ export function dataDir(project: Project): string {
 export function reporter(project: Project): Report {
   return (diagnostic) => project.emit({ type: "diagnostic", diagnostic });
 }
+
+/** For work that prepares a run, whose events the run itself will tell again. */
+export function quietly(project: Project): Project {
+  return { ...project, emit: () => {} };
+}

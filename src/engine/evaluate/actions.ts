@@ -1,4 +1,4 @@
-import { formatKey, qualify } from "../../addresses/resource.ts";
+import { formatKey, formatModule, qualify } from "../../addresses/resource.ts";
 import type { ActionEvent } from "../../config/model.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import { didYouMean } from "../../diagnostics/suggest.ts";
@@ -49,7 +49,9 @@ export class Actions {
   async expand(declaration: ActionDeclaration): Promise<ActionInstance[]> {
     const expanded = await this.walk.expandAll(declaration, declaration.action.repetition);
     this.#expansions.set(declaration, new Map(expanded.map(({ module, expansion }) => [module, expansion])));
-    return expanded.flatMap(({ module, expansion }) => Array.from(expansion.instances.values(), (repeat) => instanceOf(declaration, module, repeat)));
+    return expanded.flatMap(({ module, expansion }) =>
+      Array.from(expansion.instances.values(), (repeat) => instanceOf(declaration, module, repeat)),
+    );
   }
 
   /** The actions that an event of a resource instance sets off, in order. */
@@ -58,7 +60,14 @@ export class Actions {
     for (const [block, { events, condition, actions }] of instance.declaration.resource.actionTriggers.entries()) {
       if (!events.includes(event) || (condition && !(await this.#holds(condition, instance)))) continue;
       for (const [index, reference] of actions.entries()) {
-        prepared.push(await this.prepare(await this.#find(reference, instance), { resource: instance.address, event, block, index }));
+        prepared.push(
+          await this.prepare(await this.#find(reference, instance), {
+            resource: instance.address,
+            event,
+            block,
+            index,
+          }),
+        );
       }
     }
     return prepared;
@@ -69,14 +78,24 @@ export class Actions {
     const { action, schema } = declaration;
     const config = await this.walk.body(action.body, schema.block, instance);
     const provider = await this.providers.bind(declaration.provider, instance, id);
-    const invocation = { address, provider: provider.address, schema, config: writeOnlyAsNull(config, schema.block), trigger };
+    const invocation = {
+      address,
+      provider: provider.address,
+      schema,
+      config: writeOnlyAsNull(config, schema.block),
+      trigger,
+    };
     return { invocation, config, provider, subject: actionSubject(declaration, id, config) };
   }
 
   async #holds(condition: Expression, frame: Frame): Promise<boolean> {
     const value = await this.walk.within(frame, (scope) => required(condition, Types.bool, "condition", scope));
     if (value.kind === "bool") return value.value;
-    return fail("Unknown trigger condition", "A trigger's condition must be known while planning. Compute it from variables.", condition.range);
+    return fail(
+      "Unknown trigger condition",
+      "A trigger's condition must be known while planning. Compute it from variables.",
+      condition.range,
+    );
   }
 
   async #find(reference: Expression, frame: Frame): Promise<ActionInstance> {
@@ -87,15 +106,23 @@ export class Actions {
     const keyValue = key ? await this.walk.value(key, frame) : written?.kind === "index" ? written.key : undefined;
     const repeat =
       expansion.instances.get(keyValue && keyFor(expansion, keyValue)) ??
-      fail("No such action instance", `${declaration.id} has no instance of that key. Check its count or for_each.`, reference.range);
+      fail(
+        "No such action instance",
+        `${declaration.id} has no instance of that key. Check its count or for_each.`,
+        reference.range,
+      );
     return instanceOf(declaration, frame.module, repeat);
   }
 }
 
 function instanceOf(declaration: ActionDeclaration, module: ModuleInstance, repeat: Repeat): ActionInstance {
   const { type, name } = declaration.action;
-  const id = qualify(module.id, `action.${type}.${name}${formatKey(repeat.key)}`);
-  return { declaration, module, repeat, id, address: { module: module.address, type, name, key: repeat.key } };
+  const address = { module: module.address, type, name, key: repeat.key };
+  return { declaration, module, repeat, address, id: actionId(address) };
+}
+
+export function actionId({ module, type, name, key }: ActionAddress): string {
+  return qualify(formatModule(module), `action.${type}.${name}${formatKey(key)}`);
 }
 
 /** The event, if any, that a change is to its resource's triggers. */
@@ -107,10 +134,18 @@ export function eventOf(change: ResourceChange | undefined, timing: Timing): Act
 /** The action that `-invoke` names. Without a key, the address means all its instances. */
 export function findInvoked(graph: Graph, address: string) {
   const actions = graph.declarations.filter((declaration) => declaration.kind === "action");
-  const refuse = (hint: string) => fail("No such action", `-invoke names ${address}, which the configuration does not declare.${hint}`);
+  const refuse = (hint: string) =>
+    fail("No such action", `-invoke names ${address}, which the configuration does not declare.${hint}`);
   const withoutKeys = address.replace(/\[(\d+|"(\\.|[^"\\])*")\]/g, "");
   return {
-    declaration: actions.find(({ id }) => id === withoutKeys) ?? refuse(didYouMean(address, actions.map(({ id }) => id)) || " Write it as action.TYPE.NAME."),
+    declaration:
+      actions.find(({ id }) => id === withoutKeys) ??
+      refuse(
+        didYouMean(
+          address,
+          actions.map(({ id }) => id),
+        ) || " Write it as action.TYPE.NAME.",
+      ),
     among(instances: readonly ActionInstance[]): ActionInstance[] {
       const named = instances.filter(({ id }) => id === address || id.startsWith(`${address}[`));
       return named.length > 0 ? named : refuse(" Check the key.");

@@ -43,7 +43,8 @@ export class FunctionCalls {
         dir: this.session.dir,
         home: this.session.home,
         planTime: this.options.planTime,
-        impure: (call, compute) => (this.options.computeImpure ? this.#impure(call, compute) : Values.unknown({ kind: "string" })),
+        impure: (call, compute) =>
+          this.options.computeImpure ? this.#impure(call, compute) : Values.unknown({ kind: "string" }),
         providerFunction: (call) => this.#providerFunction(module, call),
       };
       this.#hosts.set(module, host);
@@ -80,13 +81,21 @@ export class FunctionCalls {
     const [localName, name] = [parts[1]!, parts.at(-1)!];
     const required = module.config.module.requiredProviders.get(localName);
     if (!required?.declared) {
-      fail("Unknown provider function", `To call its functions, add "${localName}" to this module's required_providers.`, call.nameRange);
+      fail(
+        "Unknown provider function",
+        `To call its functions, add "${localName}" to this module's required_providers.`,
+        call.nameRange,
+      );
     }
     const { address } = required;
     const { functions } = schemaOfProvider(this.session.schemas, address);
     const signature =
       functions.get(name) ??
-      fail("Unknown provider function", `The provider ${providerId(address)} has no function "${name}".${didYouMean(name, functions.keys())}`, call.nameRange);
+      fail(
+        "Unknown provider function",
+        `The provider ${providerId(address)} has no function "${name}".${didYouMean(name, functions.keys())}`,
+        call.nameRange,
+      );
 
     const run = (args: readonly Value[]): Value => {
       const all = Values.tuple(args);
@@ -98,7 +107,11 @@ export class FunctionCalls {
         return Values.unknown(signature.returns);
       }
       if ("value" in answer) return answer.value;
-      return fail("Error in function call", `${call.name} failed: ${answer.error}`, call.args[answer.argument ?? -1]?.range ?? call.range);
+      return fail(
+        "Error in function call",
+        `${call.name} failed: ${answer.error}`,
+        call.args[answer.argument ?? -1]?.range ?? call.range,
+      );
     };
     return { ...signature, returnType: () => signature.returns, run };
   }

@@ -6,7 +6,9 @@ interface Entry {
   readonly kind: CheckResult["kind"];
   readonly conditionCount: number;
   /** Undefined until the declaration's instances are known. */
-  instances: Map<string, Map<object, { readonly status: CheckStatus; readonly message?: string | undefined }>> | undefined;
+  instances:
+    | Map<string, Map<object, { readonly status: CheckStatus; readonly message?: string | undefined }>>
+    | undefined;
 }
 
 function conditionsOf(declaration: Declaration): [CheckResult["kind"], number] | undefined {
@@ -59,17 +61,24 @@ export class CheckLog {
   }
 
   results(): CheckResult[] {
-    const results = [...this.#entries].map(([declaration, { kind, conditionCount, instances: expected }]): CheckResult => {
-      const instances = [...(expected ?? [])].map(([address, conditions]) => {
-        const unreadable = this.#unreadable.get(address);
-        if (unreadable !== undefined) return { address, status: "fail" as const, messages: unreadable };
-        const outcomes = [...conditions.values()];
-        const statuses = outcomes.map(({ status }) => status);
-        if (outcomes.length < conditionCount) statuses.push("unknown");
-        return { address, status: worst(statuses), messages: outcomes.flatMap(({ message }) => message ?? []) };
-      });
-      return { kind, declaration, status: expected ? worst(instances.map(({ status }) => status)) : "unknown", instances };
-    });
+    const results = [...this.#entries].map(
+      ([declaration, { kind, conditionCount, instances: expected }]): CheckResult => {
+        const instances = [...(expected ?? [])].map(([address, conditions]) => {
+          const unreadable = this.#unreadable.get(address);
+          if (unreadable !== undefined) return { address, status: "fail" as const, messages: unreadable };
+          const outcomes = [...conditions.values()];
+          const statuses = outcomes.map(({ status }) => status);
+          if (outcomes.length < conditionCount) statuses.push("unknown");
+          return { address, status: worst(statuses), messages: outcomes.flatMap(({ message }) => message ?? []) };
+        });
+        return {
+          kind,
+          declaration,
+          status: expected ? worst(instances.map(({ status }) => status)) : "unknown",
+          instances,
+        };
+      },
+    );
     return results.sort((a, b) => compareStrings(a.declaration, b.declaration));
   }
 }

@@ -37,7 +37,13 @@ export async function checkConditions(walk: Walk, frame: Frame, set: ConditionSe
       const { status, message, values } = await walk.within(frame, (scope) => judge(condition, scope, report));
       walk.checks.record(declaration, address, condition, status, message);
       if (status === "unknown" && declaration.kind === "check" && walk.phase === "plan") {
-        report(warning("Check decided during apply", "This condition depends on values that are known only after apply.", condition.condition.range));
+        report(
+          warning(
+            "Check decided during apply",
+            "This condition depends on values that are known only after apply.",
+            condition.condition.range,
+          ),
+        );
       }
       if (message === undefined || (walk.phase === "validate" && declaration.kind !== "variable")) continue;
       const range = set.range ?? condition.condition.range;
@@ -45,7 +51,8 @@ export async function checkConditions(walk: Walk, frame: Frame, set: ConditionSe
       report(lenient ? asWarning(failure) : failure);
     } catch (caught) {
       walk.checks.record(declaration, address, condition, "error");
-      for (const diagnostic of diagnosticsOf(caught)) report(lenient && walk.phase !== "validate" ? asWarning(diagnostic) : diagnostic);
+      for (const diagnostic of diagnosticsOf(caught))
+        report(lenient && walk.phase !== "validate" ? asWarning(diagnostic) : diagnostic);
     }
     holds = false;
   }
@@ -58,16 +65,28 @@ function judge({ condition, message }: Condition, scope: Scope, warn: Report) {
   if (result.kind !== "bool") return { status: "unknown" } as const;
   if (result.value) return { status: "pass" } as const;
   if (text.marks !== 0) {
-    warn(warning("Error message holds a secret", "Take the sensitive or ephemeral value out of it, or wrap it in nonsensitive().", message.range));
+    warn(
+      warning(
+        "Error message holds a secret",
+        "Take the sensitive or ephemeral value out of it, or wrap it in nonsensitive().",
+        message.range,
+      ),
+    );
   }
-  const shown = text.kind === "string" ? text.value.trim() : "The condition failed. Its message is known only after apply.";
-  return { status: "fail", message: text.marks === 0 ? shown : HIDDEN_MESSAGE, values: involvedValues(condition, scope) } as const;
+  const shown =
+    text.kind === "string" ? text.value.trim() : "The condition failed. Its message is known only after apply.";
+  return {
+    status: "fail",
+    message: text.marks === 0 ? shown : HIDDEN_MESSAGE,
+    values: involvedValues(condition, scope),
+  } as const;
 }
 
 /** The value of an argument that must be of one primitive type, and not null. It may be unknown. */
 export function required(expression: Expression, type: PrimitiveType, argument: string, scope: Scope): Value {
   const value = evaluate(expression, scope);
-  const refuse = (found: string) => fail(`Invalid ${argument}`, `${argument} must be a ${type.kind}, and this is ${found}.`, expression.range);
+  const refuse = (found: string) =>
+    fail(`Invalid ${argument}`, `${argument} must be a ${type.kind}, and this is ${found}.`, expression.range);
   try {
     return value.kind === "null" ? refuse("null") : convert(value, type);
   } catch (caught) {

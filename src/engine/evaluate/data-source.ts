@@ -9,30 +9,54 @@ import { asWarning } from "../run/problems.ts";
 import { encodeStored } from "../stored.ts";
 import { accept } from "../run/replies.ts";
 import type { BoundProvider } from "./provider-configs.ts";
-import { providerMeta, type ResourceInstance, subjectOf, validateConfig, withSensitivity } from "./resource-instance.ts";
+import {
+  providerMeta,
+  type ResourceInstance,
+  subjectOf,
+  validateConfig,
+  withSensitivity,
+} from "./resource-instance.ts";
 import type { Walk } from "./walk.ts";
 
-export async function readData(walk: Walk, instance: ResourceInstance, config: Value, bound: BoundProvider): Promise<Value> {
+export async function readData(
+  walk: Walk,
+  instance: ResourceInstance,
+  config: Value,
+  bound: BoundProvider,
+): Promise<Value> {
   const { session } = walk;
   const { resource, schema } = instance.declaration;
   if (config.hasUnknown) {
-    throw new DiagnosticError([error("Arguments still unknown", `${instance.id} cannot be read: plan again.`, resource.range)]);
+    throw new DiagnosticError([
+      error("Arguments still unknown", `${instance.id} cannot be read: plan again.`, resource.range),
+    ]);
   }
   const provider = await bound.get();
   await validateConfig(provider, instance, config, session.problems.report);
   const meta = await providerMeta(walk, instance);
   return observed(session, instance.address, "read", undefined, async () => {
     const subject = subjectOf(instance, config);
-    const { value } = accept(await provider.readData(resource.type, unmarkDeep(config), meta), subject, session.problems.report);
+    const { value } = accept(
+      await provider.readData(resource.type, unmarkDeep(config), meta),
+      subject,
+      session.problems.report,
+    );
     if (value.kind === "null" || value.hasUnknown) {
-      failProviderBug("Provider produced an invalid object", bound.address, subject, ["the result is null or has unknown values"]);
+      failProviderBug("Provider produced an invalid object", bound.address, subject, [
+        "the result is null or has unknown values",
+      ]);
     }
     return withSensitivity(value, config, schema.block);
   });
 }
 
 /** A check never stops a run: if its data source cannot be read, that is a warning, and there is no value. */
-export async function readChecked(walk: Walk, instance: ResourceInstance, config: Value, bound: BoundProvider): Promise<Value | undefined> {
+export async function readChecked(
+  walk: Walk,
+  instance: ResourceInstance,
+  config: Value,
+  bound: BoundProvider,
+): Promise<Value | undefined> {
   const { resource } = instance.declaration;
   try {
     return await readData(walk, instance, config, bound);
@@ -40,11 +64,24 @@ export async function readChecked(walk: Walk, instance: ResourceInstance, config
     if (resource.check === undefined) throw caught;
     const diagnostics = diagnosticsOf(caught);
     for (const diagnostic of diagnostics) walk.session.problems.report(asWarning(diagnostic));
-    walk.checks.recordUnreadable(qualify(instance.module.id, `check.${resource.check}`), diagnostics.map(({ summary }) => summary));
+    walk.checks.recordUnreadable(
+      qualify(instance.module.id, `check.${resource.check}`),
+      diagnostics.map(({ summary }) => summary),
+    );
     return undefined;
   }
 }
 
-export function storedData({ address, declaration }: ResourceInstance, value: Value, { address: provider }: BoundProvider): StoredObject {
-  return encodeStored({ value }, declaration.schema, { address, provider, tainted: false, dependencies: [], createBeforeDestroy: false });
+export function storedData(
+  { address, declaration }: ResourceInstance,
+  value: Value,
+  { address: provider }: BoundProvider,
+): StoredObject {
+  return encodeStored({ value }, declaration.schema, {
+    address,
+    provider,
+    tainted: false,
+    dependencies: [],
+    createBeforeDestroy: false,
+  });
 }

@@ -12,7 +12,9 @@ import { evaluateVariable } from "./variables.ts";
 import type { Walk } from "./walk.ts";
 
 /** What differs between the phases: where resources get their values, and what imports and actions do. */
-export type PhaseWork = (declaration: Extract<Declaration, { kind: "resource" | "import" | "action" | "triggers" }>) => Promise<boolean | void>;
+export type PhaseWork = (
+  declaration: Extract<Declaration, { kind: "resource" | "import" | "action" | "triggers" }>,
+) => Promise<boolean | void>;
 
 /** Evaluates the declarations of one walk, each for all the instances of its module. */
 export class Evaluator implements AsyncDisposable {
@@ -28,7 +30,11 @@ export class Evaluator implements AsyncDisposable {
 
   /** Gives the declarations that succeeded. Errors go to the session's problems. */
   run(declarations: readonly Declaration[], work: PhaseWork): Promise<ReadonlySet<Declaration>> {
-    return runInOrder(declarations, ({ needs }) => needs, (declaration) => this.evaluate(declaration, work));
+    return runInOrder(
+      declarations,
+      ({ needs }) => needs,
+      (declaration) => this.evaluate(declaration, work),
+    );
   }
 
   async evaluate(declaration: Declaration, work: PhaseWork): Promise<boolean> {
@@ -47,7 +53,9 @@ export class Evaluator implements AsyncDisposable {
     await this.#ephemeral.closeAll();
     const { problems, signal } = this.walk.session;
     if (signal.aborted) {
-      await problems.attempt(async () => fail("Interrupted", "The run was stopped before it ended. What it finished is kept; run it again to go on."));
+      await problems.attempt(async () =>
+        fail("Interrupted", "The run was stopped before it ended. What it finished is kept; run it again to go on."),
+      );
     }
   }
 
@@ -72,15 +80,24 @@ export class Evaluator implements AsyncDisposable {
         return this.#expandCall(declaration);
       case "whole-module": {
         const { call, module: parent } = declaration.module.call!;
-        for (const { calls, callValues } of walk.instancesOf(parent)) callValues.set(call.name, wholeValue(calls.get(call.name)!, outputsOf));
+        for (const { calls, callValues } of walk.instancesOf(parent))
+          callValues.set(call.name, wholeValue(calls.get(call.name)!, outputsOf));
         return;
       }
       case "provider":
         return this.providers.evaluate(declaration);
       case "check": {
         const { name, assertions: conditions } = declaration.check;
-        return walk.inEachModule(declaration, `check.${name}`, async (module, address) =>
-          walk.checks.isUnreadable(address) || checkConditions(walk, { module }, { declaration, address, conditions, summary: "Check block assertion failed", lenient: true }),
+        return walk.inEachModule(
+          declaration,
+          `check.${name}`,
+          async (module, address) =>
+            walk.checks.isUnreadable(address) ||
+            checkConditions(
+              walk,
+              { module },
+              { declaration, address, conditions, summary: "Check block assertion failed", lenient: true },
+            ),
         );
       }
       case "resource":
@@ -102,7 +119,9 @@ export class Evaluator implements AsyncDisposable {
     for (const { module, expansion } of await walk.expandAll(declaration, repetition)) {
       // Validation looks at a module once, however many instances it has.
       const validating = walk.phase === "validate";
-      const children = mapExpansion(validating ? SINGLE : expansion, (repeat) => newModuleInstance(child, { module, repeat }));
+      const children = mapExpansion(validating ? SINGLE : expansion, (repeat) =>
+        newModuleInstance(child, { module, repeat }),
+      );
       for (const instance of children.instances.values()) instances.push(instance);
       module.calls.set(name, validating && repetition ? UNKNOWN_EXPANSION : children);
     }

@@ -18,9 +18,12 @@ export const UNKNOWN_EXPANSION: Expansion<never> = { kind: "unknown", instances:
 /** The instances that the value of a `count`, `for_each` or `enabled` argument asks for. */
 export function expand({ kind, expression: { range } }: Repetition, value: Value): Expansion<Repeat> {
   const refuse = (detail: string) => fail(`Invalid ${kind} argument`, detail, range);
-  if (value.marks & EPHEMERAL) refuse(`${kind} cannot be ephemeral: instances are kept in the state from one run to the next.`);
+  if (value.marks & EPHEMERAL)
+    refuse(`${kind} cannot be ephemeral: instances are kept in the state from one run to the next.`);
   if (value.marks & SENSITIVE && kind !== "count") {
-    refuse(`${kind} cannot be sensitive, because instances' addresses would show it. If it is no secret, wrap it in nonsensitive().`);
+    refuse(
+      `${kind} cannot be sensitive, because instances' addresses would show it. If it is no secret, wrap it in nonsensitive().`,
+    );
   }
   if (value.kind === "null") refuse(`${kind} is null. Give it ${EXPECTED[kind]}.`);
   const converted = (type: Type) => {
@@ -66,13 +69,18 @@ function expandEach(value: Value, refuse: (detail: string) => never): Expansion<
     return { kind: "for_each", instances };
   }
   if (!["dynamic", "map", "object", "set"].includes(value.type.kind)) {
-    const remedy = value.type.kind === "list" || value.type.kind === "tuple" ? " Wrap it in toset(), or build a map with a for expression." : "";
+    const remedy =
+      value.type.kind === "list" || value.type.kind === "tuple"
+        ? " Wrap it in toset(), or build a map with a for expression."
+        : "";
     refuse(`for_each must be ${EXPECTED.for_each}, not ${describeType(value.type)}.${remedy}`);
   }
   if (value.kind !== "set" || value.hasUnknown) return UNKNOWN_EXPANSION;
   for (const each of value.items) {
     if (each.kind !== "string") {
-      return refuse(`A set for for_each may hold only strings, and this one holds ${each.kind === "null" ? "a null" : describeType(each.type)}.`);
+      return refuse(
+        `A set for for_each may hold only strings, and this one holds ${each.kind === "null" ? "a null" : describeType(each.type)}.`,
+      );
     }
     instances.set(each.value, { key: each.value, each });
   }

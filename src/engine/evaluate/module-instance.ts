@@ -47,5 +47,8 @@ export function newModuleInstance(node: ModuleNode, caller: ModuleInstance["call
 }
 
 export function findModuleInstance(root: ModuleInstance, address: ModuleAddress): ModuleInstance | undefined {
-  return address.reduce<ModuleInstance | undefined>((parent, { name, key }) => parent?.calls.get(name)?.instances.get(key), root);
+  return address.reduce<ModuleInstance | undefined>(
+    (parent, { name, key }) => parent?.calls.get(name)?.instances.get(key),
+    root,
+  );
 }

@@ -16,7 +16,10 @@ export function evaluateOutput(walk: Walk, declaration: OutputDeclaration): Prom
   const { output } = declaration;
   return walk.inEachModule(declaration, `output.${output.name}`, async (module, address) => {
     const guard = { declaration, address, conditions: output.preconditions, summary: "Output precondition failed" };
-    if (output.preconditions.length > 0 && !(await checkConditions(walk, { module }, { ...guard, lenient: walk.options.lenient ?? false }))) {
+    if (
+      output.preconditions.length > 0 &&
+      !(await checkConditions(walk, { module }, { ...guard, lenient: walk.options.lenient ?? false }))
+    ) {
       return false;
     }
     const value = typed(await walk.value(output.value, { module }), output);
@@ -33,17 +36,29 @@ function typed(value: Value, { constraint, name, value: { range } }: Output): Va
   } catch (caught) {
     if (!(caught instanceof ConversionError)) throw caught;
     const place = value.deepMarks === 0 ? formatPath(caught.path) : "";
-    return fail("Invalid output value", `The value of output.${name}${place} does not fit its type: ${caught.message}.`, range);
+    return fail(
+      "Invalid output value",
+      `The value of output.${name}${place} does not fit its type: ${caught.message}.`,
+      range,
+    );
   }
 }
 
 function checkMarks({ deepMarks }: Value, output: Output, isRoot: boolean): void {
   if (isRoot && output.ephemeral) {
-    fail("Ephemeral output in the root module", "The root module's outputs are kept in the state. Remove ephemeral = true.", output.range);
+    fail(
+      "Ephemeral output in the root module",
+      "The root module's outputs are kept in the state. Remove ephemeral = true.",
+      output.range,
+    );
   }
   if (deepMarks & EPHEMERAL && !output.ephemeral) {
     const remedy = isRoot ? "Leave it out, or wrap it in ephemeralasnull()." : "Add ephemeral = true to the output.";
-    fail("Output holds an ephemeral value", `The output "${output.name}" would keep an ephemeral value. ${remedy}`, output.value.range);
+    fail(
+      "Output holds an ephemeral value",
+      `The output "${output.name}" would keep an ephemeral value. ${remedy}`,
+      output.value.range,
+    );
   }
   if (isRoot && deepMarks & SENSITIVE && !output.sensitive) {
     fail(

@@ -42,7 +42,10 @@ export class ProviderConfigs {
 
     const expansion = await walk.expand(block?.forEach && { kind: "for_each", expression: block.forEach }, { module });
     for (const repeat of walk.phase === "validate" ? [undefined] : expansion.instances.values()) {
-      const config = block && !block.isEmpty ? await walk.body(block.body, schema.provider, { module, repeat }) : emptyValue(schema.provider);
+      const config =
+        block && !block.isEmpty
+          ? await walk.body(block.body, schema.provider, { module, repeat })
+          : emptyValue(schema.provider);
       const address = { module: declaration.module.config.path, provider, alias, key: repeat?.key };
       instances.set(repeat?.key, { address, config });
       if (walk.phase === "validate" && block && !block.isEmpty) {
@@ -58,10 +61,18 @@ export class ProviderConfigs {
     const value = await this.walk.value(key.expression, frame);
     const found = value.marks === 0 ? keyOf(value) : undefined;
     if (found === undefined) {
-      fail("Invalid provider instance key", "The key must be a string that is known while planning, and not sensitive.", key.expression.range);
+      fail(
+        "Invalid provider instance key",
+        "The key must be a string that is known while planning, and not sensitive.",
+        key.expression.range,
+      );
     }
     if (!this.#instances.get(declaration)?.has(String(found))) {
-      fail("Provider instance not present", `${declaration.id} has no instance ${formatKey(String(found))}. Add that key to its for_each.`, key.expression.range);
+      fail(
+        "Provider instance not present",
+        `${declaration.id} has no instance ${formatKey(String(found))}. Add that key to its for_each.`,
+        key.expression.range,
+      );
     }
     return this.instance(declaration, String(found), user);
   }
@@ -82,7 +93,9 @@ export class ProviderConfigs {
     const subject = this.#subject(declaration, instance);
     const config = unmarkDeep(instance.config);
     return providers.configured(declaration.address, subject.address, config, async (provider) => {
-      const missing = [...schemaOfProvider(schemas, declaration.address).provider.attributes].filter(([, { required }]) => required);
+      const missing = [...schemaOfProvider(schemas, declaration.address).provider.attributes].filter(
+        ([, { required }]) => required,
+      );
       if (missing.length > 0 && (declaration.block?.isEmpty ?? true)) {
         fail(
           "Provider needs a configuration",
@@ -91,12 +104,20 @@ export class ProviderConfigs {
         );
       }
       const prepared = accept(await provider.validateConfig(config), subject, problems.report);
-      accept(await provider.configure(prepared.config.kind === "null" ? config : prepared.config), subject, problems.report);
+      accept(
+        await provider.configure(prepared.config.kind === "null" ? config : prepared.config),
+        subject,
+        problems.report,
+      );
     });
   }
 
   #subject({ block, address }: ProviderDeclaration, instance: Instance): Subject {
     const schema = schemaOfProvider(this.walk.session.schemas, address).provider;
-    return { address: formatProviderConfig(instance.address), block: block && { ...block, schema }, values: [instance.config] };
+    return {
+      address: formatProviderConfig(instance.address),
+      block: block && { ...block, schema },
+      values: [instance.config],
+    };
   }
 }

@@ -24,7 +24,11 @@ export interface ResourceInstance extends Frame {
   value: Value | undefined;
 }
 
-export function resourceInstance(declaration: ResourceDeclaration, module: ModuleInstance, repeat: Repeat | undefined): ResourceInstance {
+export function resourceInstance(
+  declaration: ResourceDeclaration,
+  module: ModuleInstance,
+  repeat: Repeat | undefined,
+): ResourceInstance {
   const { mode, type, name } = declaration.resource;
   const address = { module: module.address, mode, type, name, key: repeat?.key };
   const id = qualify(module.id, formatResourceName(address)) + formatKey(repeat?.key);
@@ -72,11 +76,22 @@ export function postconditionsHold(walk: Walk, instance: ResourceInstance, self:
   return conditionsHold(walk, instance, { module: instance.module, repeat: instance.repeat, self }, "postcondition");
 }
 
-function conditionsHold(walk: Walk, { declaration, id }: ResourceInstance, frame: Frame, kind: "precondition" | "postcondition") {
+function conditionsHold(
+  walk: Walk,
+  { declaration, id }: ResourceInstance,
+  frame: Frame,
+  kind: "precondition" | "postcondition",
+) {
   const conditions = declaration.resource[`${kind}s`];
   if (conditions.length === 0) return true;
   const lenient = walk.options.lenient ?? false;
-  return checkConditions(walk, frame, { declaration, address: id, conditions, summary: `Resource ${kind} failed`, lenient });
+  return checkConditions(walk, frame, {
+    declaration,
+    address: id,
+    conditions,
+    summary: `Resource ${kind} failed`,
+    lenient,
+  });
 }
 
 /** The instance's arguments, with their marks. */
@@ -95,18 +110,28 @@ export async function configOf(walk: Walk, instance: ResourceInstance): Promise<
   return config;
 }
 
-export async function validateConfig(provider: Provider, instance: ResourceInstance, config: Value, warn: Report): Promise<void> {
+export async function validateConfig(
+  provider: Provider,
+  instance: ResourceInstance,
+  config: Value,
+  warn: Report,
+): Promise<void> {
   const { mode, type } = instance.address;
   accept(await provider.validate(mode, type, unmarkDeep(config)), subjectOf(instance, config), warn);
 }
 
 /** The value of the module's `provider_meta` block for this resource's provider, if there is one. */
-export async function providerMeta(walk: Walk, { declaration, module }: Pick<ResourceInstance, "declaration" | "module">): Promise<Value | undefined> {
+export async function providerMeta(
+  walk: Walk,
+  { declaration, module }: Pick<ResourceInstance, "declaration" | "module">,
+): Promise<Value | undefined> {
   const body = declaration.module.config.module.providerMeta.get(declaration.resource.provider.name);
   if (body === undefined) return undefined;
   const schema = schemaOfProvider(walk.session.schemas, declaration.provider.declaration.address).providerMeta;
   if (schema !== undefined) return unmarkDeep(await walk.body(body, schema, { module }));
-  walk.session.problems.report(warning("provider_meta is ignored", "This provider takes no module metadata. Remove the block.", body.range));
+  walk.session.problems.report(
+    warning("provider_meta is ignored", "This provider takes no module metadata. Remove the block.", body.range),
+  );
   return undefined;
 }
 

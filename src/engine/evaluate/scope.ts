@@ -51,14 +51,22 @@ export class InstanceScope implements Scope {
         return known(Values.string(this.path(name)), 1);
       case "terraform":
       case "tofu":
-        return known(name === "workspace" ? Values.string(this.facts.workspace) : mark(Values.bool(this.facts.applying), EPHEMERAL), 1);
+        return known(
+          name === "workspace"
+            ? Values.string(this.facts.workspace)
+            : mark(Values.bool(this.facts.applying), EPHEMERAL),
+          1,
+        );
       case "module":
         return resolveModule(module, name, reference);
       case "resource":
       case "data":
       case "ephemeral": {
         const mode = reference.root === "resource" ? "managed" : reference.root;
-        return known(module.resources.get(formatResourceName({ mode, type: name, name: stepName(reference.steps[1])! })), 2);
+        return known(
+          module.resources.get(formatResourceName({ mode, type: name, name: stepName(reference.steps[1])! })),
+          2,
+        );
       }
       default:
         return known(module.resources.get(`${reference.root}.${name}`), 1);
@@ -96,11 +104,15 @@ function resolveModule(module: ModuleInstance, name: string, { steps }: Traversa
 /** A module instance as its caller sees it. */
 export function outputsOf({ node, outputs }: ModuleInstance): Value {
   const entries = new Map<string, Value>();
-  for (const [name, output] of node.config.module.outputs) entries.set(name, outputs.get(name) ?? withDeclaredMarks(Values.dynamicUnknown, output));
+  for (const [name, output] of node.config.module.outputs)
+    entries.set(name, outputs.get(name) ?? withDeclaredMarks(Values.dynamicUnknown, output));
   return Values.object(entries);
 }
 
-export function withDeclaredMarks(value: Value, { sensitive, ephemeral }: Pick<Output, "sensitive" | "ephemeral">): Value {
+export function withDeclaredMarks(
+  value: Value,
+  { sensitive, ephemeral }: Pick<Output, "sensitive" | "ephemeral">,
+): Value {
   const marks = (sensitive ? SENSITIVE : 0) | (ephemeral ? EPHEMERAL : 0);
   return marks === 0 ? value : mark(value, marks);
 }

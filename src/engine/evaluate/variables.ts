@@ -28,16 +28,25 @@ export function evaluateVariable(walk: Walk, declaration: VariableDeclaration): 
     const isQuotable = module.caller !== undefined || !(variable.sensitive || variable.ephemeral);
     const range = (isQuotable && !input?.range?.file.name.startsWith("<") && input?.range) || variable.range;
     if (input !== undefined && variable.deprecated !== undefined && input.value.kind !== "null") {
-      const notice = warning("Deprecated variable", `The variable "${variable.name}" is deprecated: ${variable.deprecated}`, range);
+      const notice = warning(
+        "Deprecated variable",
+        `The variable "${variable.name}" is deprecated: ${variable.deprecated}`,
+        range,
+      );
       walk.session.problems.report({ ...notice, deprecation: module.node.config.isRemote ? "remote" : "local" });
     }
 
     const value = withDeclaredMarks(finalValue(variable, input, address, range), variable);
     module.variables.set(variable.name, value);
     const summary = "Invalid value for variable";
-    const holds = await checkConditions(walk, { module }, { declaration, address, conditions: variable.validations, summary, lenient: false, range });
+    const holds = await checkConditions(
+      walk,
+      { module },
+      { declaration, address, conditions: variable.validations, summary, lenient: false, range },
+    );
     // A module must be valid whatever it is given.
-    if (walk.phase === "validate") module.variables.set(variable.name, withDeclaredMarks(unknownOf(variable), variable));
+    if (walk.phase === "validate")
+      module.variables.set(variable.name, withDeclaredMarks(unknownOf(variable), variable));
     return holds;
   });
 }
@@ -59,7 +68,8 @@ function finalValue(variable: Variable, input: Input | undefined, address: strin
     refuse(`${address} is given an ephemeral value. Declare the variable with ephemeral = true.`);
   }
   if (input.value.kind === "null" && !variable.nullable) {
-    const fallback = variable.default ?? refuse(`${address} is not nullable and has no default. Give it a value other than null.`);
+    const fallback =
+      variable.default ?? refuse(`${address} is not nullable and has no default. Give it a value other than null.`);
     return mark(fallback, input.value.marks);
   }
   try {

@@ -85,7 +85,8 @@ export class Walk {
   async expand(repetition: Repetition | undefined, frame: Frame): Promise<Expansion<Repeat>> {
     if (repetition === undefined) return SINGLE;
     const expansion = expand(repetition, await this.value(repetition.expression, frame));
-    if (expansion.kind === "unknown" && (this.phase === "plan" || this.phase === "apply")) failUnknownExpansion(repetition);
+    if (expansion.kind === "unknown" && (this.phase === "plan" || this.phase === "apply"))
+      failUnknownExpansion(repetition);
     return expansion;
   }
 
@@ -103,13 +104,25 @@ export class Walk {
   }
 
   /** Makes a resource's instances visible to references. */
-  publish({ resource }: ResourceDeclaration, expanded: readonly Expanded[], valueOf: (module: ModuleInstance, repeat: Repeat) => Value): void {
+  publish(
+    { resource }: ResourceDeclaration,
+    expanded: readonly Expanded[],
+    valueOf: (module: ModuleInstance, repeat: Repeat) => Value,
+  ): void {
     const name = formatResourceName(resource);
-    for (const { module, expansion } of expanded) module.resources.set(name, wholeValue(expansion, (repeat) => valueOf(module, repeat)));
+    for (const { module, expansion } of expanded)
+      module.resources.set(
+        name,
+        wholeValue(expansion, (repeat) => valueOf(module, repeat)),
+      );
   }
 
   /** Does `work` for a declaration in every instance of its module, going on past errors. */
-  async inEachModule(declaration: Declaration, name: string, work: (module: ModuleInstance, address: string) => Promise<boolean | void>) {
+  async inEachModule(
+    declaration: Declaration,
+    name: string,
+    work: (module: ModuleInstance, address: string) => Promise<boolean | void>,
+  ) {
     const modules = this.instancesOf(declaration.module);
     this.checks.expect(declaration, () => modules.map(({ id }) => qualify(id, name)));
     let succeeded = true;

@@ -39,8 +39,19 @@ export function buildGraph(config: Config, schemas: Schemas, warn: Report): Grap
   return { root, declarations: groups.flat(), resources, removals };
 }
 
-function declareModule(config: Config, call: CallDeclaration | undefined, schemas: Schemas, report: Report): ModuleNode {
-  const module: ModuleNode = { config, id: formatModulePath(config.path), call, declarations: new Map(), children: new Map() };
+function declareModule(
+  config: Config,
+  call: CallDeclaration | undefined,
+  schemas: Schemas,
+  report: Report,
+): ModuleNode {
+  const module: ModuleNode = {
+    config,
+    id: formatModulePath(config.path),
+    call,
+    declarations: new Map(),
+    children: new Map(),
+  };
   const node = (name: string, range: Range | undefined) => ({
     id: qualify(module.id, name),
     module,
@@ -65,7 +76,13 @@ function declareModule(config: Config, call: CallDeclaration | undefined, schema
   for (const [name, resource] of declared.resources) {
     attempt(report, () => {
       const provider = bindProvider(module, resource.provider, resource.range);
-      const schema = schemaOfBlock(schemas, provider.declaration.address, resource.mode, resource.type, resource.typeRange);
+      const schema = schemaOfBlock(
+        schemas,
+        provider.declaration.address,
+        resource.mode,
+        resource.type,
+        resource.typeRange,
+      );
       const declaration = add({
         kind: "resource",
         resource,
@@ -88,10 +105,16 @@ function declareModule(config: Config, call: CallDeclaration | undefined, schema
     });
   }
   for (const [name, moduleCall] of declared.calls) {
-    const expansion = add({ kind: "call", call: moduleCall, dependsOn: new Set(), ...node(`module.${name}`, moduleCall.range) });
+    const expansion = add({
+      kind: "call",
+      call: moduleCall,
+      dependsOn: new Set(),
+      ...node(`module.${name}`, moduleCall.range),
+    });
     module.children.set(name, declareModule(config.children.get(name)!, expansion, schemas, report));
   }
-  for (const [name, output] of declared.outputs) add({ kind: "output", output, ...node(`output.${name}`, output.range) });
+  for (const [name, output] of declared.outputs)
+    add({ kind: "output", output, ...node(`output.${name}`, output.range) });
   for (const [name, check] of declared.checks) add({ kind: "check", check, ...node(`check.${name}`, check.range) });
   for (const [index, block] of declared.imports.entries()) {
     add({ kind: "import", import: block, ...node(`import[${index}]`, block.range) });
@@ -100,7 +123,10 @@ function declareModule(config: Config, call: CallDeclaration | undefined, schema
   return module;
 }
 
-function attachImport(declaration: Declaration & { kind: "import" }, resources: Map<string, ResourceDeclaration>): void {
+function attachImport(
+  declaration: Declaration & { kind: "import" },
+  resources: Map<string, ResourceDeclaration>,
+): void {
   const target = resources.get(qualify(declaration.module.id, formatDeclaration(declaration.import.resource)));
   target?.imports.push(declaration);
   target?.needs.add(declaration);

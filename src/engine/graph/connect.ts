@@ -7,7 +7,13 @@ import { asTraversal, formatTraversal } from "../../syntax/static.ts";
 import type { Body, Expression, Traversal } from "../../syntax/tree.ts";
 import type { BlockSchema } from "../../values/schema.ts";
 import { type Schemas, schemaOfProvider } from "../schemas.ts";
-import type { ActionDeclaration, Declaration, ModuleNode, ProviderBinding, ResourceDeclaration } from "./declaration.ts";
+import type {
+  ActionDeclaration,
+  Declaration,
+  ModuleNode,
+  ProviderBinding,
+  ResourceDeclaration,
+} from "./declaration.ts";
 import { keyedReference } from "./keyed-reference.ts";
 import { checkAttributePath, type Link, link, type Place } from "./link.ts";
 
@@ -155,7 +161,13 @@ class Edges {
       if (linked === undefined) continue;
       named?.add(linked.declaration);
       if (linked.declaration.kind === "resource" && linked.steps.some(({ kind }) => kind === "attribute")) {
-        this.attempt(() => fail("Invalid depends_on reference", "depends_on takes whole objects. Remove the attribute.", expression.range));
+        this.attempt(() =>
+          fail(
+            "Invalid depends_on reference",
+            "depends_on takes whole objects. Remove the attribute.",
+            expression.range,
+          ),
+        );
       }
     }
   }
@@ -204,7 +216,11 @@ class Edges {
       const { declaration, steps } = linked;
       if (declaration === this.from) {
         if (this.selfAllowed) return undefined;
-        fail("Self-reference", `${declaration.id} cannot refer to itself: its value is not there yet.`, reference.range);
+        fail(
+          "Self-reference",
+          `${declaration.id} cannot refer to itself: its value is not there yet.`,
+          reference.range,
+        );
       }
       if (declaration.kind === "resource") {
         this.checkScope(declaration, reference);

@@ -1,5 +1,15 @@
 import type { ProviderAddress } from "../../addresses/provider.ts";
-import type { Action, Check, Config, Import, ModuleCall, Output, ProviderBlock, Resource, Variable } from "../../config/model.ts";
+import type {
+  Action,
+  Check,
+  Config,
+  Import,
+  ModuleCall,
+  Output,
+  ProviderBlock,
+  Resource,
+  Variable,
+} from "../../config/model.ts";
 import type { Range } from "../../diagnostics/source.ts";
 import type { ResourceSchema } from "../../providers/provider.ts";
 import type { Attribute, Expression, Step } from "../../syntax/tree.ts";

@@ -72,7 +72,11 @@ function nameAt(reference: Traversal, index: number): string {
   const written = formatTraversal(reference.root, reference.steps.slice(0, index));
   return (
     stepName(reference.steps[index]) ??
-    fail("Invalid reference", `"${written}" is not a value by itself. Follow it with a name, as in ${written}.NAME.`, reference.range)
+    fail(
+      "Invalid reference",
+      `"${written}" is not a value by itself. Follow it with a name, as in ${written}.NAME.`,
+      reference.range,
+    )
   );
 }
 
@@ -89,7 +93,11 @@ function checkInstanceName(reference: Traversal, names: readonly string[] | unde
   }
   if ((root === "count" && !place.count) || (root === "each" && !place.each)) {
     const argument = root === "count" ? "count" : "for_each";
-    fail(`Reference to "${root}" without ${argument}`, `Only a block that sets ${argument} can use ${root}.${name}, and not in ${argument} itself.`, range);
+    fail(
+      `Reference to "${root}" without ${argument}`,
+      `Only a block that sets ${argument} can use ${root}.${name}, and not in ${argument} itself.`,
+      range,
+    );
   }
 }
 
@@ -103,11 +111,17 @@ function linkModule(reference: Traversal, module: ModuleNode, report: Report): L
       reference.range,
     );
   const used = outputPosition(child, reference.steps);
-  const declaration = used === undefined ? undefined : child.declarations.get(`output.${stepName(reference.steps[used])}`);
-  if (used === undefined || declaration?.kind !== "output") return { declaration: child.declarations.get("*")!, steps: [] };
+  const declaration =
+    used === undefined ? undefined : child.declarations.get(`output.${stepName(reference.steps[used])}`);
+  if (used === undefined || declaration?.kind !== "output")
+    return { declaration: child.declarations.get("*")!, steps: [] };
   const { deprecated } = declaration.output;
   if (deprecated !== undefined) {
-    const notice = warning("Deprecated output", `module.${name}.${declaration.output.name} is deprecated: ${deprecated}`, reference.range);
+    const notice = warning(
+      "Deprecated output",
+      `module.${name}.${declaration.output.name} is deprecated: ${deprecated}`,
+      reference.range,
+    );
     report({ ...notice, deprecation: child.config.isRemote ? "remote" : "local" });
   }
   return { declaration, steps: reference.steps.slice(used + 1) };
@@ -120,7 +134,13 @@ export function outputPosition(child: ModuleNode, steps: readonly Step[]): numbe
   return steps[1]?.kind === "index" ? 2 : undefined;
 }
 
-function linkResource(reference: Traversal, module: ModuleNode, mode: ResourceMode, at: number, report: Report): Link | undefined {
+function linkResource(
+  reference: Traversal,
+  module: ModuleNode,
+  mode: ResourceMode,
+  at: number,
+  report: Report,
+): Link | undefined {
   if (at === 0 && reference.steps.length === 0) failBareName(reference, module);
   const type = at === 0 ? reference.root : nameAt(reference, 0);
   const name = formatResourceName({ mode, type, name: nameAt(reference, at) });
@@ -131,7 +151,8 @@ function linkResource(reference: Traversal, module: ModuleNode, mode: ResourceMo
     const names = module.config.module.resources;
     const otherMode = [`data.${name}`, name.replace(/^data\./, "")].find((other) => names.has(other));
     const root = closest(reference.root, ROOTS);
-    const meant = otherMode ?? closest(name, names.keys()) ?? (at === 0 && root ? `${root}.${nameAt(reference, 0)}` : undefined);
+    const meant =
+      otherMode ?? closest(name, names.keys()) ?? (at === 0 && root ? `${root}.${nameAt(reference, 0)}` : undefined);
     const hint = meant === undefined ? "Declare it, or correct the name." : `Did you mean ${meant}?`;
     return fail("Reference to undeclared resource", `This module has no resource ${name}. ${hint}`, reference.range);
   }
@@ -142,11 +163,18 @@ function linkResource(reference: Traversal, module: ModuleNode, mode: ResourceMo
 
 function failBareName({ root, range }: Traversal, module: ModuleNode): never {
   const meant = [`var.${root}`, `local.${root}`, `module.${root}`].find((name) => module.declarations.has(name));
-  const remedy = meant ? `Did you mean ${meant}?` : `For text, put it in quotes: "${root}". For a resource, write TYPE.NAME.`;
+  const remedy = meant
+    ? `Did you mean ${meant}?`
+    : `For text, put it in quotes: "${root}". For a resource, write TYPE.NAME.`;
   return fail("Invalid reference", `"${root}" alone names nothing. ${remedy}`, range);
 }
 
-function checkResourceSteps(declaration: ResourceDeclaration, steps: readonly Step[], reference: Traversal, report: Report): void {
+function checkResourceSteps(
+  declaration: ResourceDeclaration,
+  steps: readonly Step[],
+  reference: Traversal,
+  report: Report,
+): void {
   const { resource } = declaration;
   const [first] = steps;
   if (first === undefined) return;
@@ -160,16 +188,26 @@ function checkResourceSteps(declaration: ResourceDeclaration, steps: readonly St
     );
   }
   if (first.kind === "index" && typeof stepName(first) !== "string" && kind !== "count" && kind !== "for_each") {
-    fail("Unexpected resource instance key", `${formatResourceName(resource)} has neither count nor for_each. Remove the key.`, reference.range);
+    fail(
+      "Unexpected resource instance key",
+      `${formatResourceName(resource)} has neither count nor for_each. Remove the key.`,
+      reference.range,
+    );
   }
-  checkAttributePath(declaration.schema.block, kind === "count" || kind === "for_each" ? steps.slice(1) : steps, report);
+  checkAttributePath(
+    declaration.schema.block,
+    kind === "count" || kind === "for_each" ? steps.slice(1) : steps,
+    report,
+  );
 }
 
 /** Throws unless the steps lead somewhere in an object of this schema. */
 export function checkAttributePath(block: BlockSchema, steps: readonly Step[], report?: Report): void {
   const [first, ...rest] = steps;
   if (first === undefined) return;
-  const name = stepName(first) ?? fail("Invalid index", "This is one object, not a list. Use the name of an attribute.", first.range);
+  const name =
+    stepName(first) ??
+    fail("Invalid index", "This is one object, not a list. Use the name of an attribute.", first.range);
   const attribute = block.attributes.get(name);
   const nested = block.blocks.get(name);
   if (attribute !== undefined) {
@@ -185,10 +223,18 @@ export function checkAttributePath(block: BlockSchema, steps: readonly Step[], r
     checkAttributePath(nested.block, rest, report);
   } else if (rest[0] !== undefined) {
     if (nested.nesting === "set") {
-      fail("Cannot index a set", `The "${name}" blocks form a set, which has no order. Use a for expression, or one(), to pick from it.`, rest[0].range);
+      fail(
+        "Cannot index a set",
+        `The "${name}" blocks form a set, which has no order. Use a for expression, or one(), to pick from it.`,
+        rest[0].range,
+      );
     }
     if (nested.nesting === "list" && rest[0].kind === "attribute") {
-      fail("Missing index", `The "${name}" blocks form a list. Pick one, as in ${name}[0].${rest[0].name}.`, rest[0].range);
+      fail(
+        "Missing index",
+        `The "${name}" blocks form a list. Pick one, as in ${name}[0].${rest[0].name}.`,
+        rest[0].range,
+      );
     }
     checkAttributePath(nested.block, rest.slice(1), report);
   }

@@ -21,13 +21,19 @@ export function bindProvider(module: ModuleNode, reference: ProviderReference, u
     );
   const key = reference.key ? { expression: reference.key, call: undefined } : binding.key;
   if ((key === undefined) !== (binding.declaration.block?.forEach === undefined)) {
-    const problem = key ? "has no for_each. Remove the key" : `has for_each. Choose an instance, as in ${name}[each.key]`;
+    const problem = key
+      ? "has no for_each. Remove the key"
+      : `has for_each. Choose an instance, as in ${name}[each.key]`;
     fail("Invalid provider reference", `The provider configuration "${name}" ${problem}.`, range);
   }
   return { declaration: binding.declaration, key };
 }
 
-function findProvider(module: ModuleNode, address: ProviderAddress, alias: string | undefined): ProviderBinding | undefined {
+function findProvider(
+  module: ModuleNode,
+  address: ProviderAddress,
+  alias: string | undefined,
+): ProviderBinding | undefined {
   const id = providerId(address);
   const { call } = module;
   for (const [localName, required] of module.config.module.requiredProviders) {
@@ -42,7 +48,9 @@ function findProvider(module: ModuleNode, address: ProviderAddress, alias: strin
     }
   }
   if (alias !== undefined) return undefined;
-  return call ? findProvider(call.module, address, undefined) : { declaration: impliedProvider(module, address), key: undefined };
+  return call
+    ? findProvider(call.module, address, undefined)
+    : { declaration: impliedProvider(module, address), key: undefined };
 }
 
 /** The empty default configuration that every provider has in the root module unless a block replaces it. */

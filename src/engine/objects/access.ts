@@ -20,10 +20,20 @@ export interface Access {
   readonly meta: Value | undefined;
 }
 
-export async function accessToInstance(walk: Walk, providers: ProviderConfigs, instance: ResourceInstance): Promise<Access> {
+export async function accessToInstance(
+  walk: Walk,
+  providers: ProviderConfigs,
+  instance: ResourceInstance,
+): Promise<Access> {
   const { declaration, address, id } = instance;
   const provider = await providers.bind(declaration.provider, instance, id);
-  return { address, provider, schema: declaration.schema, subject: subjectOf(instance), meta: await providerMeta(walk, instance) };
+  return {
+    address,
+    provider,
+    schema: declaration.schema,
+    subject: subjectOf(instance),
+    meta: await providerMeta(walk, instance),
+  };
 }
 
 /** For an object that may have no instance in the configuration, nor even a block. */
@@ -34,7 +44,9 @@ export async function accessToStored(walk: Walk, providers: ProviderConfigs, sto
   const block = providerOfStored(graph, stored);
   const provider = providers.instance(block, block.block?.forEach && stored.provider.key, id);
   const declaration = graph.resources.get(formatDeclaration(address));
-  const meta = declaration && (await providerMeta(walk, { declaration, module: newModuleInstance(declaration.module, undefined) }));
+  const meta =
+    declaration &&
+    (await providerMeta(walk, { declaration, module: newModuleInstance(declaration.module, undefined) }));
   const schema = declaration?.schema ?? schemaOfBlock(schemas, block.address, address.mode, address.type);
   return { address, provider, schema, subject: { address: id }, meta };
 }

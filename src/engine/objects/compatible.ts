@@ -10,7 +10,9 @@ const LONGEST_VALUE_SHOWN = 120;
 /** Where `actual` contradicts what `planned` knew. Marks only decide what the messages may show. */
 export function contradictions(planned: Value, actual: Value, path: Path = []): string[] {
   if (planned.kind === "unknown") {
-    return actual.kind === "unknown" || mayBe(planned, actual) ? [] : [`${formatPath(path)}: is not of the planned type or range`];
+    return actual.kind === "unknown" || mayBe(planned, actual)
+      ? []
+      : [`${formatPath(path)}: is not of the planned type or range`];
   }
   if (identical(planned, actual) || (planned.kind === "null" && actual.kind === "null")) return [];
   const inner = contradictionsWithin(planned, actual, path);
@@ -24,13 +26,18 @@ export function contradictions(planned: Value, actual: Value, path: Path = []): 
 function contradictionsWithin(planned: Value, actual: Value, path: Path): string[] | undefined {
   if (planned.kind === "set" && actual.kind === "set") return setsAgree(planned, actual) ? [] : undefined;
   if (isSequence(planned) && isSequence(actual) && planned.items.length === actual.items.length) {
-    return planned.items.flatMap((item, index) => contradictions(item, actual.items[index]!, [...path, { key: Values.number(index) }]));
+    return planned.items.flatMap((item, index) =>
+      contradictions(item, actual.items[index]!, [...path, { key: Values.number(index) }]),
+    );
   }
   if (!isMapping(planned) || !isMapping(actual) || planned.entries.size !== actual.entries.size) return undefined;
   const entries = [...planned.entries];
   if (entries.some(([key]) => !actual.entries.has(key))) return undefined;
   return entries.flatMap(([key, item]) =>
-    contradictions(item, actual.entries.get(key)!, [...path, planned.kind === "map" ? { key: Values.string(key) } : key]),
+    contradictions(item, actual.entries.get(key)!, [
+      ...path,
+      planned.kind === "map" ? { key: Values.string(key) } : key,
+    ]),
   );
 }
 

@@ -9,7 +9,12 @@ import { mapChildren } from "../../values/walk.ts";
 import { memberNamed, type Members } from "./members.ts";
 
 /** The configuration with the ignored parts put back to their prior values. Neither carries marks. */
-export function withChangesIgnored(ignored: Resource["ignoreChanges"], schema: BlockSchema, prior: Value, config: Value): Value {
+export function withChangesIgnored(
+  ignored: Resource["ignoreChanges"],
+  schema: BlockSchema,
+  prior: Value,
+  config: Value,
+): Value {
   if (prior.kind === "null") return config;
   return ignored === "all" ? withoutComputed(schema, prior) : restorePaths(ignored, prior, config);
 }
@@ -63,6 +68,8 @@ function withoutComputed(members: Members, object: Value): Value {
     if (attribute?.computed && !attribute.optional) return Values.null(member.type);
     if (nest === undefined) return member;
     const isOne = nest.nesting === "single" || nest.nesting === "group";
-    return isOne ? withoutComputed(nest.members, member) : mapChildren(member, (element) => withoutComputed(nest.members, element));
+    return isOne
+      ? withoutComputed(nest.members, member)
+      : mapChildren(member, (element) => withoutComputed(nest.members, element));
   });
 }

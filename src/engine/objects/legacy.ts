@@ -16,6 +16,8 @@ export function withBlocksPresent(object: Value, schema: BlockSchema): Value {
       return nesting === "group" && member.kind === "null" ? emptyValue(block) : withBlocksPresent(member, block);
     }
     if (nesting === "map") return member;
-    return member.kind === "null" ? Values[nesting](impliedType(block), []) : mapChildren(member, (element) => withBlocksPresent(element, block));
+    return member.kind === "null"
+      ? Values[nesting](impliedType(block), [])
+      : mapChildren(member, (element) => withBlocksPresent(element, block));
   });
 }

@@ -1,5 +1,11 @@
 import { isMapping, Values } from "../../values/construct.ts";
-import type { AttributeSchema, BlockSchema, NestedAttributes, NestedBlockSchema, Nesting } from "../../values/schema.ts";
+import type {
+  AttributeSchema,
+  BlockSchema,
+  NestedAttributes,
+  NestedBlockSchema,
+  Nesting,
+} from "../../values/schema.ts";
 import type { Value } from "../../values/value.ts";
 
 /** The members of an object: a block's, or those of a nested attribute, which has no blocks. */
@@ -15,7 +21,10 @@ export function nestOf(nested: NestedBlockSchema | NestedAttributes): Nest {
   return { nesting: nested.nesting, members: "block" in nested ? nested.block : nested };
 }
 
-export function memberNamed({ attributes, blocks }: Members, name: string): { attribute?: AttributeSchema | undefined; nest?: Nest | undefined } {
+export function memberNamed(
+  { attributes, blocks }: Members,
+  name: string,
+): { attribute?: AttributeSchema | undefined; nest?: Nest | undefined } {
   const attribute = attributes.get(name);
   const nested = attribute?.nested ?? blocks?.get(name);
   return { attribute, nest: nested && nestOf(nested) };

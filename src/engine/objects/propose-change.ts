@@ -6,7 +6,14 @@ import { formatPath, samePath, valueAt } from "../../values/path.ts";
 import { impliedType, writeOnlyAsNull, writeOnlyPaths } from "../../values/schema-values.ts";
 import { type Path, SENSITIVE, type Value } from "../../values/value.ts";
 import type { BoundProvider } from "../evaluate/provider-configs.ts";
-import { configOf, providerMeta, type ResourceInstance, subjectOf, validateConfig, withSensitivity } from "../evaluate/resource-instance.ts";
+import {
+  configOf,
+  providerMeta,
+  type ResourceInstance,
+  subjectOf,
+  validateConfig,
+  withSensitivity,
+} from "../evaluate/resource-instance.ts";
 import type { Walk } from "../evaluate/walk.ts";
 import { accept } from "../run/replies.ts";
 import { withChangesIgnored, withPlannedChangesIgnored } from "./ignore-changes.ts";
@@ -47,15 +54,33 @@ export async function proposeChange(
 
   const plan = async (before: RemoteObject, sentConfig: Value): Promise<PlanReply> => {
     const next = { value: writeOnlyAsNull(proposedObject(schema.block, before.value, sentConfig), schema.block) };
-    const reply = accept(await provider.plan(resource.type, { prior: before, next, config: sentConfig, meta }), subject, report);
+    const reply = accept(
+      await provider.plan(resource.type, { prior: before, next, config: sentConfig, meta }),
+      subject,
+      report,
+    );
     const isExempt = reply.legacyTypes && reply.value.kind !== "null";
-    const faults = isExempt ? [] : faultsOfPlan(schema.block, { prior: before.value, config: sentConfig, planned: reply.value });
+    const faults = isExempt
+      ? []
+      : faultsOfPlan(schema.block, { prior: before.value, config: sentConfig, planned: reply.value });
     if (faults.length > 0) failProviderBug("Provider produced an invalid plan", bound.address, subject, faults);
     return reply;
   };
-  const proposal = (action: Proposal["action"], reply: RemoteObject, sentConfig: Value, replacePaths: readonly Path[] = []): Proposal => {
+  const proposal = (
+    action: Proposal["action"],
+    reply: RemoteObject,
+    sentConfig: Value,
+    replacePaths: readonly Path[] = [],
+  ): Proposal => {
     const value = withSensitivity(writeOnlyAsNull(reply.value, schema.block), config, schema.block);
-    return { action, planned: { value, private: reply.private, identity: reply.identity }, replacePaths, config, sentConfig, meta };
+    return {
+      action,
+      planned: { value, private: reply.private, identity: reply.identity },
+      replacePaths,
+      config,
+      sentConfig,
+      meta,
+    };
   };
 
   if (prior === undefined) return proposal("create", await plan({ value: absent }, plainConfig), plainConfig);
@@ -63,12 +88,21 @@ export async function proposeChange(
   const before = { ...prior, value: unmarkDeep(prior.value) };
   const sentConfig = withChangesIgnored(resource.ignoreChanges, schema.block, before.value, plainConfig);
   const reply = await plan(before, sentConfig);
-  const value = reply.legacyTypes ? withPlannedChangesIgnored(resource.ignoreChanges, before.value, reply.value) : reply.value;
+  const value = reply.legacyTypes
+    ? withPlannedChangesIgnored(resource.ignoreChanges, before.value, reply.value)
+    : reply.value;
   const writeOnly = reply.requiresReplace.length > 0 ? writeOnlyPaths(sentConfig, schema.block) : [];
-  const replacePaths = reply.requiresReplace.filter((path) => differsAt(path, before.value, value) || writeOnly.some((other) => samePath(other, path)));
+  const replacePaths = reply.requiresReplace.filter(
+    (path) => differsAt(path, before.value, value) || writeOnly.some((other) => samePath(other, path)),
+  );
   if (options.forceReplace || replacePaths.length > 0) {
     // A new object is planned from the whole configuration: ignore_changes is only about updates.
-    return proposal("replace", await plan({ value: absent, private: reply.private }, plainConfig), plainConfig, replacePaths);
+    return proposal(
+      "replace",
+      await plan({ value: absent, private: reply.private }, plainConfig),
+      plainConfig,
+      replacePaths,
+    );
   }
 
   const update = proposal("update", { ...reply, value }, sentConfig);

@@ -31,7 +31,9 @@ function proposedNest({ nesting, members }: Nest, prior: Value, config: Value): 
   if (nesting === "single" || nesting === "group") return proposedObject(members, prior, config);
   if (prior.kind === "unknown") return mapChildren(config, (element) => unreadObject(members, element));
   if (nesting !== "set") {
-    return mapChildren(config, (element, step) => proposedObject(members, valueAt(prior, [step]) ?? Values.dynamicNull, element));
+    return mapChildren(config, (element, step) =>
+      proposedObject(members, valueAt(prior, [step]) ?? Values.dynamicNull, element),
+    );
   }
 
   // A set's elements have no keys, so each takes the first unused prior element that it could have produced.
@@ -67,7 +69,11 @@ function couldProduce(members: Members, config: Value, prior: Value): boolean {
     if (nest.nesting === "single" || nest.nesting === "group") {
       return before.kind === "null" || (configured.kind !== "null" && couldProduce(nest.members, configured, before));
     }
-    const keys = isSequence(before) ? before.items.map((_, index) => Values.number(index)) : isMapping(before) ? [...before.entries.keys()].map(Values.string) : [];
+    const keys = isSequence(before)
+      ? before.items.map((_, index) => Values.number(index))
+      : isMapping(before)
+        ? [...before.entries.keys()].map(Values.string)
+        : [];
     return keys.every((key) => {
       const element = valueAt(configured, [{ key }]);
       return element !== undefined && couldProduce(nest.members, element, valueAt(before, [{ key }])!);
@@ -82,7 +88,11 @@ function holdsArguments({ nesting, members }: Nest, value: Value): boolean {
     [...members.attributes.keys()].some((name) => {
       const { attribute, nest } = memberNamed(members, name);
       const member = memberOf(object, name);
-      return member.kind !== "null" && member.kind !== "unknown" && (!attribute?.computed || (nest !== undefined && holdsArguments(nest, member)));
+      return (
+        member.kind !== "null" &&
+        member.kind !== "unknown" &&
+        (!attribute?.computed || (nest !== undefined && holdsArguments(nest, member)))
+      );
     }),
   );
 }

@@ -17,14 +17,23 @@ export function faultsOfPlan(members: Members, versions: Versions, path: Path = 
   const { prior, config, planned } = versions;
   if (config.kind === "unknown" && planned.kind === "unknown") return [];
   if (config.kind === "null" && planned.kind === "null") return [];
-  if (!isMapping(planned) || config.kind === "null") return [fault(path, `planned as ${presence(planned)}, but configured as ${presence(config)}`)];
+  if (!isMapping(planned) || config.kind === "null")
+    return [fault(path, `planned as ${presence(planned)}, but configured as ${presence(config)}`)];
   return [...planned.entries].flatMap(([name, value]) => {
     const { attribute, nest } = memberNamed(members, name);
     const inner = { prior: memberOf(prior, name), config: memberOf(config, name), planned: value };
-    if (attribute?.writeOnly) return value.kind === "null" ? [] : [fault([...path, name], "a write-only attribute has a value")];
+    if (attribute?.writeOnly)
+      return value.kind === "null" ? [] : [fault([...path, name], "a write-only attribute has a value")];
     if (identical(inner.planned, inner.config) || (attribute && mayDiffer(attribute, inner))) return [];
     if (nest !== undefined && inner.config.kind !== "unknown") return faultsOfNest(nest, inner, [...path, name]);
-    return [fault([...path, name], inner.config.kind === "null" ? "planned a value for an attribute that is not computed" : "the planned value is not the configured one")];
+    return [
+      fault(
+        [...path, name],
+        inner.config.kind === "null"
+          ? "planned a value for an attribute that is not computed"
+          : "the planned value is not the configured one",
+      ),
+    ];
   });
 }
 
@@ -36,7 +45,8 @@ function mayDiffer({ computed, optional }: AttributeSchema, { prior, config, pla
 function faultsOfNest({ nesting, members }: Nest, versions: Versions, path: Path): string[] {
   const { prior, config, planned } = versions;
   if (nesting === "single" || nesting === "group") return faultsOfPlan(members, versions, path);
-  if (presence(planned) !== presence(config)) return [fault(path, `planned as ${presence(planned)}, but configured as ${presence(config)}`)];
+  if (presence(planned) !== presence(config))
+    return [fault(path, `planned as ${presence(planned)}, but configured as ${presence(config)}`)];
   // Elements of a set cannot be paired, and unknown ones may turn out equal.
   if (nesting === "set") return [];
   const [count, wanted] = [childValues(planned).length, childValues(config).length];

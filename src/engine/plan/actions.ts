@@ -8,10 +8,18 @@ import type { Planning } from "./draft.ts";
 /** Plans the actions that an instance's change sets off. */
 export async function planTriggered(planning: Planning, instance: ResourceInstance, timing: Timing): Promise<void> {
   const event = eventOf(planning.draft.changes.get(instance.id), timing);
-  for (const action of event ? await planning.actions.triggeredBy(instance, event) : []) await planInvocation(planning, action);
+  for (const action of event ? await planning.actions.triggeredBy(instance, event) : [])
+    await planInvocation(planning, action);
 }
 
-export async function planInvocation({ walk, draft }: Planning, { invocation, config, provider, subject }: PreparedAction): Promise<void> {
-  accept(await (await provider.get()).planAction(invocation.address.type, unmarkDeep(config)), subject, walk.session.problems.report);
+export async function planInvocation(
+  { walk, draft }: Planning,
+  { invocation, config, provider, subject }: PreparedAction,
+): Promise<void> {
+  accept(
+    await (await provider.get()).planAction(invocation.address.type, unmarkDeep(config)),
+    subject,
+    walk.session.problems.report,
+  );
   draft.invocations.push(invocation);
 }

@@ -34,7 +34,11 @@ export async function planData(planning: Planning, declaration: ResourceDeclarat
   return succeeded;
 }
 
-async function planRead(planning: Planning, instance: ResourceInstance, awaited: readonly ResourceDeclaration[]): Promise<boolean> {
+async function planRead(
+  planning: Planning,
+  instance: ResourceInstance,
+  awaited: readonly ResourceDeclaration[],
+): Promise<boolean> {
   const { walk, draft, mode } = planning;
   const { declaration, address, id, module } = instance;
   const { schema, resource } = declaration;
@@ -42,7 +46,16 @@ async function planRead(planning: Planning, instance: ResourceInstance, awaited:
   const config = await configOf(walk, instance);
   const provider = await planning.providers.bind(declaration.provider, instance, id);
   const planLater = (reason: ChangeReason, after: Value) =>
-    draft.add({ address, provider: provider.address, schema, action: "read", reason, before: Values.null(impliedType(schema.block)), after, replacePaths: [] });
+    draft.add({
+      address,
+      provider: provider.address,
+      schema,
+      action: "read",
+      reason,
+      before: Values.null(impliedType(schema.block)),
+      after,
+      replacePaths: [],
+    });
 
   // What changes in another instance of the same module is no concern of this one.
   const mustWait = awaited.some((other) => other.module !== declaration.module || draft.isPending(other, module.id));

@@ -31,7 +31,8 @@ export async function planRemoval(planning: Planning, stored: StoredObject): Pro
   const provider = access.provider.address;
   const prior = await refreshStored(planning, stored, access);
   if (prior === undefined) return;
-  const dependencies = declaration && mode === "destroy" ? dependenciesMeanwhile(planning, declaration, stored) : stored.dependencies;
+  const dependencies =
+    declaration && mode === "destroy" ? dependenciesMeanwhile(planning, declaration, stored) : stored.dependencies;
   keepPrior(planning, prior, schema, { ...stored, provider, dependencies });
   if (mode === "refresh-only") return;
 
@@ -55,24 +56,45 @@ export async function planRemoval(planning: Planning, stored: StoredObject): Pro
 }
 
 /** Lets a provider that wants to warn of a delete, or refuse it. Gives the private data to delete with. */
-async function planDelete({ walk: { session } }: Planning, prior: RemoteObject, access: Access): Promise<string | undefined> {
+async function planDelete(
+  { walk: { session } }: Planning,
+  prior: RemoteObject,
+  access: Access,
+): Promise<string | undefined> {
   const { address, provider, schema, meta } = access;
   if (!schemaOfProvider(session.schemas, provider.address.provider).plansDestroy) return prior.private;
   const absent = Values.null(impliedType(schema.block));
-  const request = { prior: { ...prior, value: unmarkDeep(prior.value) }, next: { value: absent }, config: absent, meta };
+  const request = {
+    prior: { ...prior, value: unmarkDeep(prior.value) },
+    next: { value: absent },
+    config: absent,
+    meta,
+  };
   const subject = { ...access.subject, values: [prior.value] };
   const reply = accept(await (await provider.get()).plan(address.type, request), subject, session.problems.report);
-  if (reply.value.kind !== "null") failProviderBug("Provider produced an invalid plan", provider.address, subject, ["it planned an object for a delete"]);
+  if (reply.value.kind !== "null")
+    failProviderBug("Provider produced an invalid plan", provider.address, subject, [
+      "it planned an object for a delete",
+    ]);
   return reply.private;
 }
 
-function reasonToDelete({ walk, draft }: Planning, address: ObjectAddress, declaration: ResourceDeclaration | undefined): ChangeReason {
-  if (declaration === undefined) return draft.originOf(formatObject(address)) ? "delete_because_no_move_target" : "delete_because_no_resource_config";
+function reasonToDelete(
+  { walk, draft }: Planning,
+  address: ObjectAddress,
+  declaration: ResourceDeclaration | undefined,
+): ChangeReason {
+  if (declaration === undefined)
+    return draft.originOf(formatObject(address))
+      ? "delete_because_no_move_target"
+      : "delete_because_no_resource_config";
   if (findModuleInstance(walk.root, address.module) === undefined) return "delete_because_no_module";
   const kind = declaration.resource.repetition?.kind;
   if (kind === "count" && typeof address.key === "number") return "delete_because_count_index";
   if (kind === "for_each" && typeof address.key === "string") return "delete_because_each_key";
-  return kind === "enabled" && address.key === undefined ? "delete_because_enabled_false" : "delete_because_wrong_repetition";
+  return kind === "enabled" && address.key === undefined
+    ? "delete_because_enabled_false"
+    : "delete_because_wrong_repetition";
 }
 
 export function refuseProtected({ resource }: ResourceDeclaration, { address, action }: ResourceChange): void {

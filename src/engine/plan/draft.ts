@@ -64,7 +64,10 @@ export class Draft {
     this.changes.set(formatObject(address), change);
     if (action === "no-op") return;
     const declaration = formatDeclaration(address);
-    this.#pending.set(declaration, (this.#pending.get(declaration) ?? new Set<string>()).add(formatModule(address.module)));
+    this.#pending.set(
+      declaration,
+      (this.#pending.get(declaration) ?? new Set<string>()).add(formatModule(address.module)),
+    );
     if (modifies(change)) this.#modified.add(formatResource(address));
   }
 
@@ -84,13 +87,13 @@ export function modifies({ action }: ResourceChange): boolean {
   return action === "update" || action === "delete-then-create" || action === "create-then-delete";
 }
 
-export function byDeclaration(objects: Iterable<StoredObject>): Map<string, StoredObject[]> {
-  const groups = new Map<string, StoredObject[]>();
-  for (const object of objects) {
-    const id = formatDeclaration(object.address);
+export function byDeclaration<T extends { readonly address: InstanceAddress }>(items: Iterable<T>): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const id = formatDeclaration(item.address);
     const group = groups.get(id);
-    if (group === undefined) groups.set(id, [object]);
-    else group.push(object);
+    if (group === undefined) groups.set(id, [item]);
+    else group.push(item);
   }
   return groups;
 }

@@ -43,7 +43,12 @@ export class ImportRequests {
       const frame = { module: this.walk.root, repeat };
       const request = { block, address: await this.#address(block, frame), by: await this.#key(block, frame) };
       const id = formatInstance(request.address);
-      if (this.#byInstance.has(id)) fail("Duplicate import", `Another import already names ${id}. Give each object an address of its own.`, block.range);
+      if (this.#byInstance.has(id))
+        fail(
+          "Duplicate import",
+          `Another import already names ${id}. Give each object an address of its own.`,
+          block.range,
+        );
       this.#byInstance.set(id, request);
       requests.push(request);
     }
@@ -70,19 +75,29 @@ export class ImportRequests {
     const value = await this.walk.value(forEach, { module: this.walk.root });
     if (value.marks === 0 && !(value.kind === "set" && value.hasUnknown)) {
       if (isMapping(value)) return Array.from(value.entries, ([key, each]) => ({ key, each }));
-      if (isSequence(value)) return value.items.map((each, index) => ({ key: value.kind === "set" ? keyOf(each) : index, each }));
+      if (isSequence(value))
+        return value.items.map((each, index) => ({ key: value.kind === "set" ? keyOf(each) : index, each }));
     }
-    return fail("Invalid for_each argument", "for_each must be a collection that is known while planning, and not sensitive.", forEach.range);
+    return fail(
+      "Invalid for_each argument",
+      "for_each must be a collection that is known while planning, and not sensitive.",
+      forEach.range,
+    );
   }
 
   async #address({ resource, keys }: Import, frame: Frame): Promise<InstanceAddress> {
     const values: InstanceKey[] = [];
     for (const expression of keys) {
       const key = expression && keyOf(await this.#known(expression, "key", frame));
-      if (expression && key === undefined) fail("Invalid import key", "An instance's key is a string or a whole number.", expression.range);
+      if (expression && key === undefined)
+        fail("Invalid import key", "An instance's key is a string or a whole number.", expression.range);
       values.push(key);
     }
-    return { ...resource, module: resource.module.map(({ name }, depth) => ({ name, key: values[depth] })), key: values.at(-1) };
+    return {
+      ...resource,
+      module: resource.module.map(({ name }, depth) => ({ name, key: values[depth] })),
+      key: values.at(-1),
+    };
   }
 
   async #key({ by: { kind, expression }, resource }: Import, frame: Frame): Promise<ImportKey> {
@@ -91,7 +106,9 @@ export class ImportRequests {
     try {
       if (kind === "id") {
         const id = convert(value, Types.string);
-        return id.kind === "string" && id.value !== "" ? { id: id.value } : refuse("The id is empty. Give that of the object to import.");
+        return id.kind === "string" && id.value !== ""
+          ? { id: id.value }
+          : refuse("The id is empty. Give that of the object to import.");
       }
       const schema = this.walk.session.graph.resources.get(formatDeclaration(resource))?.schema;
       if (schema && !schema.identity) refuse(`${resource.type} has no identity. Import it by id.`);
@@ -106,26 +123,49 @@ export class ImportRequests {
     const value = await this.walk.value(expression, frame);
     const refuse = (detail: string) => fail(`Invalid import ${noun}`, detail, expression.range);
     if (value.kind === "null") refuse(`The ${noun} is null. Give it a value.`);
-    if (value.hasUnknown) refuse(`The ${noun} is known only after apply. Write it out, or first apply what it depends on with -target.`);
+    if (value.hasUnknown)
+      refuse(`The ${noun} is known only after apply. Write it out, or first apply what it depends on with -target.`);
     if (value.deepMarks !== 0) refuse(`The ${noun} is shown in the plan, so it cannot be sensitive or ephemeral.`);
     return value;
   }
 }
 
 export function refuseMissingBlock({ resource, range }: Import): never {
-  const remedy = resource.module.length === 0 ? "Write one, or have it written with -generate-config-out=FILE." : "Write one, or correct the address.";
-  return fail("No block to import into", `The configuration has no resource block for ${formatDeclaration(resource)}. ${remedy}`, range);
+  const remedy =
+    resource.module.length === 0
+      ? "Write one, or have it written with -generate-config-out=FILE."
+      : "Write one, or correct the address.";
+  return fail(
+    "No block to import into",
+    `The configuration has no resource block for ${formatDeclaration(resource)}. ${remedy}`,
+    range,
+  );
 }
 
 /** Finds an existing object, and reads all of it. */
 export async function importObject(session: Session, by: ImportKey, access: Access): Promise<RemoteObject> {
   const { address, schema } = access;
   const subject = { address: access.subject.address };
-  const { objects } = accept(await (await access.provider.get()).import(address.type, by), subject, session.problems.report);
+  const { objects } = accept(
+    await (await access.provider.get()).import(address.type, by),
+    subject,
+    session.problems.report,
+  );
   const candidates = objects.filter(({ type }) => type === address.type);
-  if (candidates.length > 1) fail("Import found several objects", `The provider gave ${candidates.length} objects for ${subject.address}. Import each by an id of its own.`);
+  if (candidates.length > 1)
+    fail(
+      "Import found several objects",
+      `The provider gave ${candidates.length} objects for ${subject.address}. Import each by an id of its own.`,
+    );
   const stub = candidates[0] ?? { value: Values.dynamicNull };
-  const found = stub.value.kind === "null" ? stub : await read(session, { ...stub, value: markSensitiveAttributes(stub.value, schema.block) }, { ...access, subject });
+  const found =
+    stub.value.kind === "null"
+      ? stub
+      : await read(
+          session,
+          { ...stub, value: markSensitiveAttributes(stub.value, schema.block) },
+          { ...access, subject },
+        );
   if (found.value.kind !== "null") return found;
   return fail(
     "Nothing to import",

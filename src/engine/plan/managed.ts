@@ -35,7 +35,11 @@ export async function planResource(planning: Planning, declaration: ResourceDecl
   const claimed = new Set(stored.length > 0 ? instances.all.map(({ id }) => id) : []);
   const leftovers = stored.filter(({ address }) => !claimed.has(formatObject(address)) && selection.has(address));
   const outcomes = await Promise.all([
-    eachInstance(walk.session, instances.all.filter(({ address }) => selection.has(address)), (instance) => planInstance(planning, instance)),
+    eachInstance(
+      walk.session,
+      instances.all.filter(({ address }) => selection.has(address)),
+      (instance) => planInstance(planning, instance),
+    ),
     eachInstance(walk.session, leftovers, (object) => planRemoval(planning, object)),
   ]);
   instances.publish(({ id }) => storedOrUnknown(draft.objects.get(id), declaration.schema));
@@ -49,7 +53,9 @@ async function planInstance(planning: Planning, instance: ResourceInstance): Pro
   const access = await accessToInstance(walk, planning.providers, instance);
   const stored = draft.objects.get(id);
   const importing = stored ? undefined : planning.imports.of(id);
-  const prior = stored ? await refreshStored(planning, stored, access) : importing && (await importObject(walk.session, importing, access));
+  const prior = stored
+    ? await refreshStored(planning, stored, access)
+    : importing && (await importObject(walk.session, importing, access));
   const tainted = prior !== undefined && stored?.tainted === true;
   const provider = access.provider.address;
 
@@ -58,13 +64,31 @@ async function planInstance(planning: Planning, instance: ResourceInstance): Pro
     if (!(await preconditionsHold(walk, instance))) return false;
     if (planning.mode === "normal") {
       const forced = prior && (await forcedReplacement(planning, instance, tainted));
-      const proposal = await proposeChange(walk, instance, access.provider, tainted ? undefined : prior, { forceReplace: forced !== undefined });
-      change = { address, previousAddress: draft.originOf(id), provider, schema, importing, ...outcome(planning, instance, prior, proposal, forced) };
+      const proposal = await proposeChange(walk, instance, access.provider, tainted ? undefined : prior, {
+        forceReplace: forced !== undefined,
+      });
+      change = {
+        address,
+        previousAddress: draft.originOf(id),
+        provider,
+        schema,
+        importing,
+        ...outcome(planning, instance, prior, proposal, forced),
+      };
     }
   } finally {
     const isSettled = stored === undefined || change?.action === "no-op";
-    const dependencies = isSettled ? planning.dependenciesOf(declaration) : dependenciesMeanwhile(planning, declaration, stored);
-    if (prior) keepPrior(planning, prior, schema, { address, provider, tainted, dependencies, createBeforeDestroy: planning.createsFirst(declaration) });
+    const dependencies = isSettled
+      ? planning.dependenciesOf(declaration)
+      : dependenciesMeanwhile(planning, declaration, stored);
+    if (prior)
+      keepPrior(planning, prior, schema, {
+        address,
+        provider,
+        tainted,
+        dependencies,
+        createBeforeDestroy: planning.createsFirst(declaration),
+      });
   }
 
   instance.value = change?.after ?? prior?.value ?? Values.unknown(impliedType(schema.block));
@@ -76,21 +100,41 @@ async function planInstance(planning: Planning, instance: ResourceInstance): Pro
   return postconditionsHold(walk, instance, instance.value);
 }
 
-async function forcedReplacement(planning: Planning, instance: ResourceInstance, tainted: boolean): Promise<ChangeReason | undefined> {
-  if (instance.declaration.resource.replaceTriggeredBy.length > 0 && (await isTriggered(planning, instance))) return "replace_by_triggers";
+async function forcedReplacement(
+  planning: Planning,
+  instance: ResourceInstance,
+  tainted: boolean,
+): Promise<ChangeReason | undefined> {
+  if (instance.declaration.resource.replaceTriggeredBy.length > 0 && (await isTriggered(planning, instance)))
+    return "replace_by_triggers";
   if (tainted) return "replace_because_tainted";
   return planning.replace.has(instance.id) ? "replace_by_request" : undefined;
 }
 
-function outcome(planning: Planning, { declaration }: ResourceInstance, prior: RemoteObject | undefined, proposal: Proposal, forced: ChangeReason | undefined) {
+function outcome(
+  planning: Planning,
+  { declaration }: ResourceInstance,
+  prior: RemoteObject | undefined,
+  proposal: Proposal,
+  forced: ChangeReason | undefined,
+) {
   const { planned, replacePaths } = proposal;
   const replacement: ChangeAction = planning.createsFirst(declaration) ? "create-then-delete" : "delete-then-create";
   const action = forced !== undefined || proposal.action === "replace" ? replacement : proposal.action;
-  const reason: ChangeReason | undefined = forced ?? (action === replacement ? "replace_because_cannot_update" : undefined);
+  const reason: ChangeReason | undefined =
+    forced ?? (action === replacement ? "replace_because_cannot_update" : undefined);
   const before = prior?.value ?? Values.null(impliedType(declaration.schema.block));
   // Sharing the value halves the memory of a plan in which little changes.
   const after = action === "no-op" ? before : planned.value;
-  return { action, reason, before, after, beforeIdentity: prior?.identity, afterIdentity: planned.identity, replacePaths };
+  return {
+    action,
+    reason,
+    before,
+    after,
+    beforeIdentity: prior?.identity,
+    afterIdentity: planned.identity,
+    replacePaths,
+  };
 }
 
 function warnOfMissingKey({ walk, replace }: Planning, instances: readonly ResourceInstance[]): void {

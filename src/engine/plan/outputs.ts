@@ -11,7 +11,10 @@ import type { OutputChange } from "./model.ts";
 type Outputs = ReadonlyMap<string, StoredOutput>;
 
 /** The changes of the root outputs, and the outputs of the prior state: as with the peers, those known already are new. */
-export function planOutputs({ walk, selection, mode }: Planning, stored: Outputs): { changes: OutputChange[]; prior: Outputs } {
+export function planOutputs(
+  { walk, selection, mode }: Planning,
+  stored: Outputs,
+): { changes: OutputChange[]; prior: Outputs } {
   const declared = walk.root.node.config.module.outputs;
   const names = [...new Set([...declared.keys(), ...stored.keys()])].filter(selection.hasOutput).sort(compareStrings);
   const changes: OutputChange[] = [];

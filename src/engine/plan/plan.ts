@@ -23,7 +23,14 @@ import { checkSourcesAreGone, checkStatements } from "./moves/check.ts";
 import { statementsIn } from "./moves/statements.ts";
 import { planOutputs } from "./outputs.ts";
 import { relevantAttributes } from "./relevant.ts";
-import { checkMovesAreSelected, type Filters, isFiltered, selectNeedsOf, selectToChange, selectToDestroy } from "./selection.ts";
+import {
+  checkMovesAreSelected,
+  type Filters,
+  isFiltered,
+  selectNeedsOf,
+  selectToChange,
+  selectToDestroy,
+} from "./selection.ts";
 import { planSteps } from "./steps.ts";
 
 export interface PlanRequest extends Filters {
@@ -38,8 +45,9 @@ export interface PlanRequest extends Filters {
 
 /**
  * Throws if planning cannot begin. After a later failure the plan is `errored`, and the session's problems say why.
+ * The walk holds the planned values, for expressions to be evaluated against.
  */
-export async function planChanges(session: Session, request: PlanRequest): Promise<Plan> {
+export async function planChanges(session: Session, request: PlanRequest): Promise<{ plan: Plan; walk: Walk }> {
   const { graph, problems } = session;
   const { mode, state } = request;
   await validateConfiguration(session);
@@ -73,7 +81,7 @@ export async function planChanges(session: Session, request: PlanRequest): Promi
   await walkSelection(planning, evaluator, workOf(planning, evaluator, invoked));
   if (!problems.failed) checkSourcesAreGone(planning, statements);
   await evaluator.end();
-  return assemble(planning, request, time);
+  return { plan: assemble(planning, request, time), walk };
 }
 
 const FILTER_WARNING = warning(
@@ -81,7 +89,11 @@ const FILTER_WARNING = warning(
   "With -target or -exclude, other changes that the configuration asks for may be left out. Run a whole plan afterwards.",
 );
 
-function workOf(planning: Planning, evaluator: Evaluator, invoked: ReturnType<typeof findInvoked> | undefined): PhaseWork {
+function workOf(
+  planning: Planning,
+  evaluator: Evaluator,
+  invoked: ReturnType<typeof findInvoked> | undefined,
+): PhaseWork {
   const { walk, draft, mode, actions } = planning;
   return async (declaration) => {
     switch (declaration.kind) {
@@ -103,7 +115,9 @@ function workOf(planning: Planning, evaluator: Evaluator, invoked: ReturnType<ty
         return;
       }
       case "triggers":
-        return eachInstance(walk.session, draft.instances.get(declaration.resource) ?? [], (instance) => planTriggered(planning, instance, "after"));
+        return eachInstance(walk.session, draft.instances.get(declaration.resource) ?? [], (instance) =>
+          planTriggered(planning, instance, "after"),
+        );
     }
   };
 }
@@ -121,11 +135,18 @@ async function walkSelection(planning: Planning, evaluator: Evaluator, work: Pha
   const strays: Strays[] = [];
   for (const [id, stored] of draft.stored) {
     const objects = evaluated.has(id) ? [] : stored.filter(({ address }) => selection.has(address));
-    const needs = objects.filter(({ address }) => address.mode === "managed").map((object) => providerOfStored(walk.session.graph, object));
+    const needs = objects
+      .filter(({ address }) => address.mode === "managed")
+      .map((object) => providerOfStored(walk.session.graph, object));
     if (objects.length > 0) strays.push({ kind: "strays", needs: [...new Set(needs)], objects });
   }
-  await runInOrder<Declaration | Strays>([...selection.declarations, ...strays], ({ needs }) => needs, (node) =>
-    node.kind === "strays" ? eachInstance(walk.session, node.objects, (object) => planRemoval(planning, object)) : evaluator.evaluate(node, work),
+  await runInOrder<Declaration | Strays>(
+    [...selection.declarations, ...strays],
+    ({ needs }) => needs,
+    (node) =>
+      node.kind === "strays"
+        ? eachInstance(walk.session, node.objects, (object) => planRemoval(planning, object))
+        : evaluator.evaluate(node, work),
   );
 }
 
@@ -133,7 +154,8 @@ function assemble(planning: Planning, request: PlanRequest, time: string): Plan 
   const { walk, draft, mode } = planning;
   const { state, targets, excludes } = request;
   const errored = walk.session.problems.failed;
-  const inOrder = (changes: Iterable<ResourceChange>) => [...changes].sort((a, b) => compareObjects(a.address, b.address));
+  const inOrder = (changes: Iterable<ResourceChange>) =>
+    [...changes].sort((a, b) => compareObjects(a.address, b.address));
   const changes = inOrder(draft.changes.values());
   const { changes: outputs, prior: priorOutputs } = planOutputs(planning, state.outputs);
   const declared = walk.root.node.config.module.variables;

@@ -17,7 +17,11 @@ import { decodeIdentity, encodeStored, type Placement } from "../stored.ts";
 import type { Planning } from "./draft.ts";
 
 /** Brings a stored object up to its provider's schema and to reality, and notes the drift. Undefined if it is gone. */
-export async function refreshStored(planning: Planning, stored: StoredObject, access: Access): Promise<RemoteObject | undefined> {
+export async function refreshStored(
+  planning: Planning,
+  stored: StoredObject,
+  access: Access,
+): Promise<RemoteObject | undefined> {
   const { draft, mode, walk } = planning;
   const { address, schema } = access;
   const previousAddress = draft.originOf(access.subject.address);
@@ -26,17 +30,35 @@ export async function refreshStored(planning: Planning, stored: StoredObject, ac
 
   const isGone = after.value.kind === "null";
   const isSame = after.value === before.value;
-  if (address.deposed === undefined && mode !== "destroy" && (!isSame || (previousAddress && mode === "refresh-only"))) {
+  if (
+    address.deposed === undefined &&
+    mode !== "destroy" &&
+    (!isSame || (previousAddress && mode === "refresh-only"))
+  ) {
     const action = isSame ? "no-op" : isGone ? "delete" : "update";
     const provider = access.provider.address;
-    draft.drift.push({ address, previousAddress, provider, schema, action, before: before.value, after: after.value, replacePaths: [] });
+    draft.drift.push({
+      address,
+      previousAddress,
+      provider,
+      schema,
+      action,
+      before: before.value,
+      after: after.value,
+      replacePaths: [],
+    });
   }
   if (isGone) draft.objects.delete(access.subject.address);
   return isGone ? undefined : after;
 }
 
 /** Puts an object in the plan's prior state. */
-export function keepPrior({ draft }: Planning, object: RemoteObject, schema: ResourceSchema, placement: Placement): void {
+export function keepPrior(
+  { draft }: Planning,
+  object: RemoteObject,
+  schema: ResourceSchema,
+  placement: Placement,
+): void {
   draft.objects.set(formatObject(placement.address), encodeStored(object, schema, placement));
 }
 
@@ -48,42 +70,73 @@ export async function read(session: Session, current: RemoteObject, access: Acce
   const plain = unmarkDeep(current.value);
   let found = current;
   await observed(session, address, "refresh", current.value, async () => {
-    const reply = accept(await provider.read(address.type, { ...current, value: plain }, meta), subject, session.problems.report);
-    if (reply.value.hasUnknown) failProviderBug("Provider produced an invalid object", access.provider.address, subject, ["it has unknown values"]);
+    const reply = accept(
+      await provider.read(address.type, { ...current, value: plain }, meta),
+      subject,
+      session.problems.report,
+    );
+    if (reply.value.hasUnknown)
+      failProviderBug("Provider produced an invalid object", access.provider.address, subject, [
+        "it has unknown values",
+      ]);
     const value = identical(plain, reply.value) ? plain : tidied(reply.value, schema);
-    const marked = identical(plain, value) ? current.value : withMarks(value, markedPaths(current.value, SENSITIVE), schema);
+    const marked = identical(plain, value)
+      ? current.value
+      : withMarks(value, markedPaths(current.value, SENSITIVE), schema);
     found = { value: marked, private: reply.private, identity: reply.identity };
     return marked;
   });
   return found;
 }
 
-async function upgrade(session: Session, stored: StoredObject, storedType: string, access: Access): Promise<RemoteObject> {
+async function upgrade(
+  session: Session,
+  stored: StoredObject,
+  storedType: string,
+  access: Access,
+): Promise<RemoteObject> {
   const { address, schema, subject } = access;
   const provider = await access.provider.get();
   const source = { version: stored.schemaVersion, json: stored.attributes, flat: stored.flatAttributes };
   const { report } = session.problems;
   if (storedType !== address.type) {
     const request = { sourceProvider: formatProvider(stored.provider.provider), sourceType: storedType, source };
-    const reply = await provider.move(address.type, { ...request, sourcePrivate: stored.private, sourceIdentity: stored.identity });
+    const reply = await provider.move(address.type, {
+      ...request,
+      sourcePrivate: stored.private,
+      sourceIdentity: stored.identity,
+    });
     const { value, identity } = accept(reply, subject, report);
-    if (value.kind === "null") failProviderBug("Provider lost a moved object", access.provider.address, subject, [`the move from ${storedType} gave null`]);
+    if (value.kind === "null")
+      failProviderBug("Provider lost a moved object", access.provider.address, subject, [
+        `the move from ${storedType} gave null`,
+      ]);
     return { value: withMarks(tidied(value, schema), stored.sensitivePaths, schema), private: reply.private, identity };
   }
 
   if (stored.schemaVersion > schema.version) failNewer(subject);
   const { value } = accept(await provider.upgrade(address.type, source), subject, report);
-  if (value.kind === "null") failProviderBug("Provider lost a stored object", access.provider.address, subject, ["the upgrade gave null"]);
+  if (value.kind === "null")
+    failProviderBug("Provider lost a stored object", access.provider.address, subject, ["the upgrade gave null"]);
   const identity = stored.identity && (await upgradeIdentity(session, provider, stored.identity, access));
   return { value: withMarks(tidied(value, schema), stored.sensitivePaths, schema), private: stored.private, identity };
 }
 
-async function upgradeIdentity(session: Session, provider: Provider, stored: NonNullable<StoredObject["identity"]>, access: Access) {
+async function upgradeIdentity(
+  session: Session,
+  provider: Provider,
+  stored: NonNullable<StoredObject["identity"]>,
+  access: Access,
+) {
   const { address, schema, subject } = access;
   if (schema.identity === undefined) return undefined;
   if (stored.version > schema.identity.version) failNewer(subject);
   if (stored.version === schema.identity.version) return decodeIdentity(stored, schema);
-  return accept(await provider.upgradeIdentity(address.type, stored.version, stored.json), subject, session.problems.report).value;
+  return accept(
+    await provider.upgradeIdentity(address.type, stored.version, stored.json),
+    subject,
+    session.problems.report,
+  ).value;
 }
 
 function failNewer({ address }: Subject): never {

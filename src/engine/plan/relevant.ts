@@ -7,21 +7,31 @@ import { type Declaration, reachable } from "../graph/declaration.ts";
 import type { Plan } from "./model.ts";
 
 /** The attributes of resources that the changing resources and outputs are computed from. */
-export function relevantAttributes(walk: Walk, { changes, outputs }: Pick<Plan, "changes" | "outputs">): Plan["relevantAttributes"] {
+export function relevantAttributes(
+  walk: Walk,
+  { changes, outputs }: Pick<Plan, "changes" | "outputs">,
+): Plan["relevantAttributes"] {
   const { resources, root } = walk.session.graph;
   const changing = new Set<Declaration | undefined>();
-  for (const { action, address } of changes) if (action !== "no-op") changing.add(resources.get(formatDeclaration(address)));
+  for (const { action, address } of changes)
+    if (action !== "no-op") changing.add(resources.get(formatDeclaration(address)));
   for (const { action, name } of outputs) if (action !== "no-op") changing.add(root.declarations.get(`output.${name}`));
-  const readers = reachable([...changing].filter((one) => one !== undefined), ({ needs }) =>
-    [...needs].filter(({ kind }) => kind !== "resource" && kind !== "provider"),
+  const readers = reachable(
+    [...changing].filter((one) => one !== undefined),
+    ({ needs }) => [...needs].filter(({ kind }) => kind !== "resource" && kind !== "provider"),
   );
 
   const found = new Map<string, Plan["relevantAttributes"][number]>();
-  for (const { resource: { resource, module }, steps } of [...readers].flatMap(({ reads }) => reads)) {
+  for (const {
+    resource: { resource, module },
+    steps,
+  } of [...readers].flatMap(({ reads }) => reads)) {
     const kind = resource.repetition?.kind;
     const [first] = steps;
     const key = (kind === "count" || kind === "for_each") && first?.kind === "index" ? keyOf(first.key) : undefined;
-    const path: Path = steps.slice(key === undefined ? 0 : 1).map((step) => (step.kind === "attribute" ? step.name : { key: step.key }));
+    const path: Path = steps
+      .slice(key === undefined ? 0 : 1)
+      .map((step) => (step.kind === "attribute" ? step.name : { key: step.key }));
     for (const { address } of walk.instancesOf(module)) {
       const instance = { module: address, mode: resource.mode, type: resource.type, name: resource.name, key };
       found.set(formatInstance(instance) + formatPath(path), { resource: instance, path });

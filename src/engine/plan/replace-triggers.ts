@@ -12,11 +12,16 @@ import { modifies, type Planning } from "./draft.ts";
 
 /** Whether anything that the instance's `replace_triggered_by` names is planned to change. */
 export async function isTriggered(planning: Planning, instance: ResourceInstance): Promise<boolean> {
-  for (const expression of instance.declaration.resource.replaceTriggeredBy) if (await fires(planning, instance, expression)) return true;
+  for (const expression of instance.declaration.resource.replaceTriggeredBy)
+    if (await fires(planning, instance, expression)) return true;
   return false;
 }
 
-async function fires({ walk, draft, selection }: Planning, instance: ResourceInstance, expression: Expression): Promise<boolean> {
+async function fires(
+  { walk, draft, selection }: Planning,
+  instance: ResourceInstance,
+  expression: Expression,
+): Promise<boolean> {
   const { module } = instance;
   const { head, key: computedKey, tail } = keyedReference(expression);
   const linked = link(head, module.node, {}, () => {});
@@ -34,13 +39,22 @@ async function fires({ walk, draft, selection }: Planning, instance: ResourceIns
   const change = draft.changes.get(name + formatKey(key));
   if (change === undefined) {
     if (kind === "enabled" || !selection.has({ ...resource, module: module.address, key })) return false;
-    fail("No such instance to trigger a replacement", `There is no ${name}${formatKey(key)}. Check its count or for_each.`, expression.range);
+    fail(
+      "No such instance to trigger a replacement",
+      `There is no ${name}${formatKey(key)}. Check its count or for_each.`,
+      expression.range,
+    );
   }
   if (!modifies(change)) return false;
 
   const steps = [...(written ? rest : linked.steps), ...tail];
   if (steps.length === 0) return true;
   // A map's key may be there on one side only.
-  const [before, after] = [change.before, change.after].map((value) => attempt(() => {}, () => applySteps(unmarkDeep(value), steps)));
+  const [before, after] = [change.before, change.after].map((value) =>
+    attempt(
+      () => {},
+      () => applySteps(unmarkDeep(value), steps),
+    ),
+  );
   return before === undefined || after === undefined ? before !== after : !identical(before, after);
 }

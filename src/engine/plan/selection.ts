@@ -32,13 +32,27 @@ export function selectToChange(graph: Graph, objects: MovedState["objects"], fil
   const filter = isTargeting ? targets : excludes;
   const resources = [...graph.resources.values()];
   const named = new Set(resources.filter(({ id }) => filter.some((target) => mayContain(target, id))));
-  const passes = (instance: InstanceAddress) => filter.some((target) => targetContains(target, instance)) === isTargeting;
+  const passes = (instance: InstanceAddress) =>
+    filter.some((target) => targetContains(target, instance)) === isTargeting;
 
   const chosen = isTargeting ? [...named] : resourcesLeft(graph, named, excludes);
-  const strays = [...objects.values()].filter(({ address }) => address.mode === "managed" && !graph.resources.has(formatDeclaration(address)) && passes(address));
-  const triggers = graph.declarations.filter((declaration) => declaration.kind === "triggers" && chosen.includes(declaration.resource));
-  const imports = graph.declarations.filter((one) => one.kind === "import" && filter.some((target) => mayContain(target, formatDeclaration(one.import.resource))) === isTargeting);
-  const needed = withNeeds([...chosen, ...triggers, ...(isTargeting ? imports : []), ...strays.map((stored) => providerOfStored(graph, stored))]);
+  const strays = [...objects.values()].filter(
+    ({ address }) => address.mode === "managed" && !graph.resources.has(formatDeclaration(address)) && passes(address),
+  );
+  const triggers = graph.declarations.filter(
+    (declaration) => declaration.kind === "triggers" && chosen.includes(declaration.resource),
+  );
+  const imports = graph.declarations.filter(
+    (one) =>
+      one.kind === "import" &&
+      filter.some((target) => mayContain(target, formatDeclaration(one.import.resource))) === isTargeting,
+  );
+  const needed = withNeeds([
+    ...chosen,
+    ...triggers,
+    ...(isTargeting ? imports : []),
+    ...strays.map((stored) => providerOfStored(graph, stored)),
+  ]);
   const outputs = rootOutputs(graph).filter((output) => {
     const sources = [...withNeeds([output])].filter(isResource);
     return sources.length > 0 && sources.every((source) => needed.has(source));
@@ -54,9 +68,13 @@ export function selectToChange(graph: Graph, objects: MovedState["objects"], fil
 }
 
 function resourcesLeft(graph: Graph, named: ReadonlySet<Declaration>, excludes: readonly Target[]): Declaration[] {
-  const keyless = excludes.filter((target) => target.module.every(({ key }) => key === undefined) && (target.kind === "module" || target.key === undefined));
+  const keyless = excludes.filter(
+    (target) =>
+      target.module.every(({ key }) => key === undefined) && (target.kind === "module" || target.key === undefined),
+  );
   const affected = new Set(named);
-  for (const declaration of graph.declarations) if ([...declaration.needs].some((need) => affected.has(need))) affected.add(declaration);
+  for (const declaration of graph.declarations)
+    if ([...declaration.needs].some((need) => affected.has(need))) affected.add(declaration);
   return [...graph.resources.values()].filter((resource) =>
     named.has(resource) ? !keyless.some((target) => mayContain(target, resource.id)) : !affected.has(resource),
   );
@@ -66,7 +84,9 @@ function resourcesLeft(graph: Graph, named: ReadonlySet<Declaration>, excludes: 
 export function selectToDestroy(graph: Graph, objects: MovedState["objects"], filters: Filters): Selection {
   const has = destroyFilter(graph, objects, filters);
   const doomed = [...objects.values()].filter(({ address }) => has(address));
-  const providers = doomed.filter(({ address }) => address.mode === "managed").map((stored) => providerOfStored(graph, stored));
+  const providers = doomed
+    .filter(({ address }) => address.mode === "managed")
+    .map((stored) => providerOfStored(graph, stored));
   const variables = [...graph.root.declarations.values()].filter(({ kind }) => kind === "variable");
   const doomedIds = new Set(doomed.map(({ address }) => formatDeclaration(address)));
   return {
@@ -84,13 +104,16 @@ export function selectToDestroy(graph: Graph, objects: MovedState["objects"], fi
 function destroyFilter(graph: Graph, objects: MovedState["objects"], { targets, excludes }: Filters): Selection["has"] {
   if (!isFiltered({ targets, excludes })) return () => true;
   const isTargeting = targets.length > 0;
-  const isNamed = (instance: InstanceAddress) => [...targets, ...excludes].some((target) => targetContains(target, instance));
+  const isNamed = (instance: InstanceAddress) =>
+    [...targets, ...excludes].some((target) => targetContains(target, instance));
   const links = new Map<string, Set<string>>();
   for (const [dependent, dependency] of dependencyPairs(graph, objects.values())) {
     const [from, to] = isTargeting ? [dependency, dependent] : [dependent, dependency];
     links.set(from, (links.get(from) ?? new Set<string>()).add(to));
   }
-  const named = new Set([...objects.values()].filter(({ address }) => isNamed(address)).map(({ address }) => formatDeclaration(address)));
+  const named = new Set(
+    [...objects.values()].filter(({ address }) => isNamed(address)).map(({ address }) => formatDeclaration(address)),
+  );
   const related = reachable(named, (id) => links.get(id) ?? []);
   return (instance) => {
     const id = formatDeclaration(instance);
@@ -100,7 +123,8 @@ function destroyFilter(graph: Graph, objects: MovedState["objects"], { targets, 
 
 function* dependencyPairs(graph: Graph, objects: Iterable<StoredObject>): Generator<[string, string]> {
   for (const { id, needs } of graph.declarations) for (const need of needs) yield [id, need.id];
-  for (const { address, dependencies } of objects) for (const dependency of dependencies) yield [formatDeclaration(address), dependency];
+  for (const { address, dependencies } of objects)
+    for (const dependency of dependencies) yield [formatDeclaration(address), dependency];
 }
 
 /** For `-invoke`: what the given declarations need, and nothing else. */
@@ -114,11 +138,18 @@ export function selectNeedsOf(graph: Graph, wanted: readonly Declaration[]): Sel
 export function checkMovesAreSelected({ objects, origins }: MovedState, { targets, excludes }: Filters): void {
   if (!isFiltered({ targets, excludes })) return;
   const ends = [...origins].flatMap(([id, origin]) => [origin, objects.get(id)!.address]);
-  const isLeftOut = (end: InstanceAddress) => [...targets, ...excludes].some((target) => targetContains(target, end)) !== targets.length > 0;
+  const isLeftOut = (end: InstanceAddress) =>
+    [...targets, ...excludes].some((target) => targetContains(target, end)) !== targets.length > 0;
   const missing = [...new Set(ends.filter(isLeftOut).map(formatInstance))];
   if (missing.length === 0) return;
-  const remedy = targets.length > 0 ? `Add ${missing.map((address) => `-target='${address}'`).join(" ")}` : `Do not exclude ${missing.join(", ")}`;
-  fail("Moved objects are left out", `Objects have moved, and a plan must cover both ends of each move. ${remedy}, or plan everything.`);
+  const remedy =
+    targets.length > 0
+      ? `Add ${missing.map((address) => `-target='${address}'`).join(" ")}`
+      : `Do not exclude ${missing.join(", ")}`;
+  fail(
+    "Moved objects are left out",
+    `Objects have moved, and a plan must cover both ends of each move. ${remedy}, or plan everything.`,
+  );
 }
 
 export function inGraphOrder(graph: Graph, wanted: Iterable<Declaration>): Declaration[] {
@@ -132,5 +163,7 @@ function rootOutputs({ root }: Graph) {
 
 /** Whether the target names any instance of the declaration with this id. */
 function mayContain(target: Target, id: string): boolean {
-  return target.kind === "resource" ? formatDeclaration(target) === id : id.startsWith(`${formatModulePath(target.module.map(({ name }) => name))}.`);
+  return target.kind === "resource"
+    ? formatDeclaration(target) === id
+    : id.startsWith(`${formatModulePath(target.module.map(({ name }) => name))}.`);
 }

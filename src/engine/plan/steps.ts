@@ -38,27 +38,36 @@ export function planSteps(planning: Planning, changes: readonly ResourceChange[]
   }
   for (const deletion of all) {
     graph.order(stepOf.get(deletion.provider)!, deletion.step, "required");
-    for (const dependency of nearestDeleted(deletion, deletions)) graph.order(deletion.step, dependency.step, "dependents-deleted-first");
+    for (const dependency of nearestDeleted(deletion, deletions))
+      graph.order(deletion.step, dependency.step, "dependents-deleted-first");
   }
   const makings = groupMakings(planning, changes, stepOf);
   if (all.length > 0 && makings.size > 0) orderAround(graph, deletions, makings);
 
   // A check judges the result, so its data source is read when all else is done.
-  const isCheckData = (declaration: Declaration) => declaration.kind === "resource" && declaration.resource.check !== undefined;
+  const isCheckData = (declaration: Declaration) =>
+    declaration.kind === "resource" && declaration.resource.check !== undefined;
   for (const [declaration, step] of stepOf) {
     if (!isCheckData(declaration)) continue;
     for (const other of [...all, ...makings.values()]) {
-      if (other.step >= declarations.length || !isCheckData(declarations[other.step]!)) graph.order(other.step, step, "deleted-first");
+      if (other.step >= declarations.length || !isCheckData(declarations[other.step]!))
+        graph.order(other.step, step, "deleted-first");
     }
   }
 
   return graph.resolve().map((after, step) => {
     const declaration = declarations[step];
-    return declaration ? { kind: "declaration", id: declaration.id, after } : { kind: "delete", changes: all[step - declarations.length]!.changes, after };
+    return declaration
+      ? { kind: "declaration", id: declaration.id, after }
+      : { kind: "delete", changes: all[step - declarations.length]!.changes, after };
   });
 }
 
-function groupDeletions({ walk, draft }: Planning, changes: readonly ResourceChange[], firstStep: number): Map<string, Deletion[]> {
+function groupDeletions(
+  { walk, draft }: Planning,
+  changes: readonly ResourceChange[],
+  firstStep: number,
+): Map<string, Deletion[]> {
   const groups = new Map<string, Deletion[]>();
   let step = firstStep;
   for (const [index, { address, action }] of changes.entries()) {
@@ -68,11 +77,17 @@ function groupDeletions({ walk, draft }: Planning, changes: readonly ResourceCha
     const resource = formatDeclaration(address);
     const provider = providerOfStored(walk.session.graph, stored);
     const isReplaced = action.includes("create");
-    const isLate = isReplaced ? action === "create-then-delete" : stored.createBeforeDestroy || address.deposed !== undefined;
+    const isLate = isReplaced
+      ? action === "create-then-delete"
+      : stored.createBeforeDestroy || address.deposed !== undefined;
     if (!groups.has(resource)) groups.set(resource, []);
     const siblings = groups.get(resource)!;
     const group = siblings.find(
-      (other) => other.isLate === isLate && other.isReplaced === isReplaced && other.provider === provider && sameList(other.dependencies, dependencies),
+      (other) =>
+        other.isLate === isLate &&
+        other.isReplaced === isReplaced &&
+        other.provider === provider &&
+        sameList(other.dependencies, dependencies),
     );
     if (group) group.changes.push(index);
     else siblings.push({ step: step++, resource, provider, dependencies, isLate, isReplaced, changes: [index] });
@@ -80,12 +95,20 @@ function groupDeletions({ walk, draft }: Planning, changes: readonly ResourceCha
   return groups;
 }
 
-function groupMakings(planning: Planning, changes: readonly ResourceChange[], stepOf: ReadonlyMap<Declaration, number>): Map<string, Making> {
+function groupMakings(
+  planning: Planning,
+  changes: readonly ResourceChange[],
+  stepOf: ReadonlyMap<Declaration, number>,
+): Map<string, Making> {
   const makings = new Map<string, Making>();
   for (const { address, action } of changes) {
     if (action === "no-op" || action === "delete" || action === "forget") continue;
     const declaration = planning.walk.session.graph.resources.get(formatDeclaration(address))!;
-    const making = makings.get(declaration.id) ?? { step: stepOf.get(declaration)!, configured: planning.dependenciesOf(declaration), dependencies: new Set() };
+    const making = makings.get(declaration.id) ?? {
+      step: stepOf.get(declaration)!,
+      configured: planning.dependenciesOf(declaration),
+      dependencies: new Set(),
+    };
     makings.set(declaration.id, making);
     const stored = address.mode === "managed" ? planning.draft.objects.get(formatObject(address)) : undefined;
     making.dependencies.add(stored?.dependencies ?? making.configured);
@@ -103,13 +126,18 @@ function nearestDeleted({ dependencies, resource }: Deletion, deletions: Readonl
 }
 
 /** Orders each deletion against the making of its own resource, of its dependencies and of its dependents. */
-function orderAround(graph: StepGraph, deletions: ReadonlyMap<string, Deletion[]>, makings: ReadonlyMap<string, Making>): void {
+function orderAround(
+  graph: StepGraph,
+  deletions: ReadonlyMap<string, Deletion[]>,
+  makings: ReadonlyMap<string, Making>,
+): void {
   const order = (deletion: Deletion, making: Making, isRequired = false) =>
     deletion.isLate
       ? graph.order(making.step, deletion.step, isRequired ? "required" : "created-first")
       : graph.order(deletion.step, making.step, isRequired ? "required" : "deleted-first");
   // Orderings that others imply are left out, or replacing a long chain would take quadratic room.
-  const isReplaced = (id: string, late: boolean) => deletions.get(id)?.some((one) => one.isReplaced && one.isLate === late) === true;
+  const isReplaced = (id: string, late: boolean) =>
+    deletions.get(id)?.some((one) => one.isReplaced && one.isLate === late) === true;
 
   for (const [resource, group] of deletions) {
     const own = makings.get(resource);
@@ -126,7 +154,9 @@ function orderAround(graph: StepGraph, deletions: ReadonlyMap<string, Deletion[]
     for (const dependencies of making.dependencies) {
       for (const id of dependencies) {
         for (const deletion of deletions.get(id) ?? []) {
-          const isImplied = deletion.isLate ? isReplaced(resource, true) : deletion.isReplaced && dependencies === making.configured;
+          const isImplied = deletion.isLate
+            ? isReplaced(resource, true)
+            : deletion.isReplaced && dependencies === making.configured;
           if (!isImplied) order(deletion, making);
         }
       }

@@ -7,11 +7,16 @@ import type { Planning } from "./draft.ts";
  * What an object depends on until its change is made: all that it was made with, and all that its block names now.
  * Where a dependency has been turned round, the old direction holds, since that is how the real objects are linked.
  */
-export function dependenciesMeanwhile(planning: Planning, declaration: ResourceDeclaration, { dependencies: stored }: StoredObject): readonly string[] {
+export function dependenciesMeanwhile(
+  planning: Planning,
+  declaration: ResourceDeclaration,
+  { dependencies: stored }: StoredObject,
+): readonly string[] {
   const configured = planning.dependenciesOf(declaration);
   if (stored.length === configured.length && stored.every((id, index) => id === configured[index])) return configured;
   const known = new Set(stored);
-  const isReversed = (id: string) => planning.draft.stored.get(id)?.some(({ dependencies }) => dependencies.includes(declaration.id));
+  const isReversed = (id: string) =>
+    planning.draft.stored.get(id)?.some(({ dependencies }) => dependencies.includes(declaration.id));
   const added = configured.filter((id) => !known.has(id) && !isReversed(id));
   return added.length === 0 ? stored : [...stored, ...added].sort(compareStrings);
 }

@@ -25,7 +25,13 @@ export async function observed(
   session.emit({ type: "operation-started", object, operation, label: labelOf(before) });
   try {
     const after = await work();
-    session.emit({ type: "operation-completed", object, operation, label: labelOf(after), elapsedMs: performance.now() - started });
+    session.emit({
+      type: "operation-completed",
+      object,
+      operation,
+      label: labelOf(after),
+      elapsedMs: performance.now() - started,
+    });
     return after;
   } catch (caught) {
     session.emit({ type: "operation-failed", object, operation, elapsedMs: performance.now() - started });

@@ -10,7 +10,9 @@ export class Problems {
 
   readonly report: Report = (diagnostic) => {
     const { severity, summary, detail, range, address } = diagnostic;
-    const key = [severity, summary, detail, range?.file.name, range?.start, severity === "error" ? address : ""].join("\0");
+    const key = [severity, summary, detail, range?.file.name, range?.start, severity === "error" ? address : ""].join(
+      "\0",
+    );
     if (this.#seen.has(key)) return;
     this.#seen.add(key);
     if (severity === "error") this.#errors.push(diagnostic);
@@ -31,13 +33,20 @@ export class Problems {
     return this.#errors.length > 0;
   }
 
+  /** Gives the errors so far, which then no longer count. */
+  takeErrors(): Diagnostic[] {
+    return this.#errors.splice(0).sort(byPlace);
+  }
+
   throwErrors(): void {
     if (this.failed) throw new DiagnosticError(this.#errors.toSorted(byPlace));
   }
 }
 
 function byPlace(a: Diagnostic, b: Diagnostic): number {
-  return compareStrings(a.range?.file.name ?? "", b.range?.file.name ?? "") || (a.range?.start ?? 0) - (b.range?.start ?? 0);
+  return (
+    compareStrings(a.range?.file.name ?? "", b.range?.file.name ?? "") || (a.range?.start ?? 0) - (b.range?.start ?? 0)
+  );
 }
 
 export function asWarning(diagnostic: Diagnostic): Diagnostic {

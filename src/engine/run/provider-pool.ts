@@ -17,7 +17,12 @@ export class ProviderPool {
   }
 
   /** The provider for one block's instance. It is set up anew only if its configuration changed or held unknowns. */
-  configured(address: ProviderAddress, name: string, config: Value, setUp: (provider: Provider) => Promise<void>): Promise<Provider> {
+  configured(
+    address: ProviderAddress,
+    name: string,
+    config: Value,
+    setUp: (provider: Provider) => Promise<void>,
+  ): Promise<Provider> {
     const known = this.#configured.get(name);
     if (known && (known.config === config || (!config.hasUnknown && identical(known.config, config)))) {
       this.#configured.set(name, { config, provider: known.provider });

@@ -28,8 +28,7 @@ export function accept<R extends Reply>(reply: R, subject: Subject, warn: Report
 
 export function errorsOf(reply: Reply, { address, block, values = [] }: Subject, warn: Report): Diagnostic[] {
   if (reply.diagnostics.length === 0) return [];
-  const secrets = values.flatMap((value) => secretsIn(value, false)).sort((a, b) => b.length - a.length);
-  const hide = (text: string) => secrets.reduce((shown, secret) => shown.replaceAll(secret, "(sensitive value)"), text);
+  const hide = secretHider(values);
   const errors: Diagnostic[] = [];
   for (const { severity, summary, detail, path } of reply.diagnostics) {
     const range = block && ((path && rangeInBody(block.body, block.schema, path)) || block.range);
@@ -41,7 +40,12 @@ export function errorsOf(reply: Reply, { address, block, values = [] }: Subject,
   return errors;
 }
 
-/** Providers know nothing of marks, and often quote the value that they refuse. */
+/** Providers and programs know nothing of marks, and often quote what they were given. */
+export function secretHider(values: readonly Value[]): (text: string) => string {
+  const secrets = values.flatMap((value) => secretsIn(value, false)).sort((a, b) => b.length - a.length);
+  return (text) => secrets.reduce((shown, secret) => shown.replaceAll(secret, "(sensitive value)"), text);
+}
+
 function secretsIn(value: Value, insideSecret: boolean): string[] {
   if (!insideSecret && value.deepMarks === 0) return [];
   const secret = insideSecret || value.marks !== 0;

@@ -29,7 +29,8 @@ export function runInOrder<T>(
       try {
         if ((await run(node)) && bugs.length === 0) {
           succeeded.add(node);
-          for (const follower of entries.get(node)!.followers) if (--entries.get(follower)!.waiting === 0) void start(follower);
+          for (const follower of entries.get(node)!.followers)
+            if (--entries.get(follower)!.waiting === 0) void start(follower);
         }
       } catch (bug) {
         bugs.push(bug);

@@ -44,11 +44,17 @@ export interface Session extends Surroundings {
 }
 
 export async function loadSchemas({ factories, addresses }: InstalledProviders): Promise<Schemas> {
-  const loads = [...factories].map(async ([id, factory]) => [id, { address: addresses.get(id)!, schema: await factory.schema() }] as const);
+  const loads = [...factories].map(
+    async ([id, factory]) => [id, { address: addresses.get(id)!, schema: await factory.schema() }] as const,
+  );
   return new Map(await Promise.all(loads));
 }
 
-export async function openSession(config: Config, installed: InstalledProviders, surroundings: Surroundings): Promise<Session> {
+export async function openSession(
+  config: Config,
+  installed: InstalledProviders,
+  surroundings: Surroundings,
+): Promise<Session> {
   const problems = new Problems((diagnostic) => surroundings.emit({ type: "diagnostic", diagnostic }));
   const schemas = await loadSchemas(installed);
   return {
@@ -62,6 +68,10 @@ export async function openSession(config: Config, installed: InstalledProviders,
 }
 
 /** Does work for many items side by side, within `-parallelism`, going on past errors. True if all succeeded. */
-export function eachInstance<T>({ slots, problems, signal }: Session, items: readonly T[], work: (item: T) => Promise<boolean | void>): Promise<boolean> {
+export function eachInstance<T>(
+  { slots, problems, signal }: Session,
+  items: readonly T[],
+  work: (item: T) => Promise<boolean | void>,
+): Promise<boolean> {
   return slots.each(items, async (item) => !signal.aborted && problems.attempt(() => work(item)));
 }

@@ -22,7 +22,12 @@ interface Mover {
   address: ObjectAddress;
 }
 
-export function applyMoves(graph: Graph, statements: readonly Statement[], objects: MovedState["objects"], warn: Report): MovedState {
+export function applyMoves(
+  graph: Graph,
+  statements: readonly Statement[],
+  objects: MovedState["objects"],
+  warn: Report,
+): MovedState {
   const implied = impliedMoves(graph, statements, objects);
   if (statements.length === 0 && implied.size === 0) return { objects, origins: new Map() };
 
@@ -68,7 +73,9 @@ class Places {
     const id = declarationOf(pattern);
     const isModule = pattern.at(-1)!.name.startsWith("module.");
     const ids = isModule ? [...this.#byDeclaration.keys()].filter((other) => other.startsWith(`${id}.`)) : [id];
-    return ids.flatMap((one) => [...(this.#byDeclaration.get(one) ?? [])]).filter(({ address }) => overlap(pattern, stepsOf(address)));
+    return ids
+      .flatMap((one) => [...(this.#byDeclaration.get(one) ?? [])])
+      .filter(({ address }) => overlap(pattern, stepsOf(address)));
   }
 
   move(mover: Mover, to: ObjectAddress): void {
@@ -86,7 +93,9 @@ class Places {
 
 /** Names the module instance, resource or instance at a statement's destination that holds this address. */
 function unitOf(address: ObjectAddress, { destination, isWhole, to }: Statement): string {
-  const keys = stepsOf(address).slice(0, destination.length).map(({ key }) => key);
+  const keys = stepsOf(address)
+    .slice(0, destination.length)
+    .map(({ key }) => key);
   return JSON.stringify(isWhole && to.kind === "resource" ? keys.slice(0, -1) : keys);
 }
 
@@ -104,7 +113,9 @@ function destinationOf(address: ObjectAddress, { module, from, to, isWhole }: St
 
 /** Adding or removing `count` keeps the first instance, unless a `moved` block speaks of the resource. */
 function impliedMoves(graph: Graph, statements: readonly Statement[], objects: MovedState["objects"]) {
-  const mentioned = new Set(statements.flatMap(({ source, destination }) => [declarationOf(source), declarationOf(destination)]));
+  const mentioned = new Set(
+    statements.flatMap(({ source, destination }) => [declarationOf(source), declarationOf(destination)]),
+  );
   const moves = new Map<StoredObject, ObjectAddress>();
   for (const stored of objects.values()) {
     const { address } = stored;
@@ -119,7 +130,10 @@ function impliedMoves(graph: Graph, statements: readonly Statement[], objects: M
 }
 
 function blockedWarning(blocked: ReadonlyMap<Mover, ObjectAddress>) {
-  const lines = Array.from(blocked, ([{ address }, to]) => `  - ${formatInstance(address)} cannot move to ${formatInstance(to)}\n`);
+  const lines = Array.from(
+    blocked,
+    ([{ address }, to]) => `  - ${formatInstance(address)} cannot move to ${formatInstance(to)}\n`,
+  );
   return warning(
     "Some objects could not be moved",
     `The state already has objects at the destinations:\n${lines.join("")}\n` +

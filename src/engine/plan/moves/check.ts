@@ -17,19 +17,34 @@ export function checkStatements(statements: readonly Statement[], report: Report
   for (const { from, to, source, destination, range } of statements) {
     const refuse = (summary: string, detail: string) => report(error(summary, detail, range));
     const [start, end] = [formatPattern(source), formatPattern(destination)];
-    const [otherEnd = end, otherStart = start] = [destinations.get(JSON.stringify(source)), sources.get(JSON.stringify(destination))];
-    if (start === end) refuse("Redundant move", `This moves ${start} to where it is. Correct one end, or remove the block.`);
-    else if (otherEnd !== end) refuse("Ambiguous moves", `${start} cannot move both to ${otherEnd} and to ${end}. Remove one of the blocks.`);
-    else if (otherStart !== start) refuse("Ambiguous moves", `${otherStart} and ${start} cannot both move to ${end}. Remove one of the blocks, or chain them.`);
+    const [otherEnd = end, otherStart = start] = [
+      destinations.get(JSON.stringify(source)),
+      sources.get(JSON.stringify(destination)),
+    ];
+    if (start === end)
+      refuse("Redundant move", `This moves ${start} to where it is. Correct one end, or remove the block.`);
+    else if (otherEnd !== end)
+      refuse("Ambiguous moves", `${start} cannot move both to ${otherEnd} and to ${end}. Remove one of the blocks.`);
+    else if (otherStart !== start)
+      refuse(
+        "Ambiguous moves",
+        `${otherStart} and ${start} cannot both move to ${end}. Remove one of the blocks, or chain them.`,
+      );
     else if (from.kind === "resource" && to.kind === "resource" && from.mode !== to.mode) {
-      refuse("Invalid move", "An object cannot move between a resource and a data source. Use import or removed instead.");
+      refuse(
+        "Invalid move",
+        "An object cannot move between a resource and a data source. Use import or removed instead.",
+      );
     }
     destinations.set(JSON.stringify(source), otherEnd);
     sources.set(JSON.stringify(destination), otherStart);
   }
 
   const near = neighbours(statements);
-  const feeding = (later: Statement) => near(later).filter(({ destination }) => destination.length === later.source.length && overlap(destination, later.source));
+  const feeding = (later: Statement) =>
+    near(later).filter(
+      ({ destination }) => destination.length === later.source.length && overlap(destination, later.source),
+    );
   for (const cycle of components(statements, feeding).filter(({ length }) => length > 1)) {
     const moves = cycle.map(({ source, destination }) => `${formatPattern(source)} to ${formatPattern(destination)}`);
     report(error("Moves form a cycle", `These moves have no end: ${moves.join(", ")}. Remove one of them.`));
@@ -43,7 +58,9 @@ export function checkSourcesAreGone({ walk, draft }: Planning, statements: reado
   const exists = ({ from, isWhole }: Statement, base: ModuleInstance): boolean => {
     if (from.kind === "module") {
       const parent = findModuleInstance(base, from.module.slice(0, -1));
-      return isWhole ? parent?.node.children.has(from.module.at(-1)!.name) === true : findModuleInstance(base, from.module) !== undefined;
+      return isWhole
+        ? parent?.node.children.has(from.module.at(-1)!.name) === true
+        : findModuleInstance(base, from.module) !== undefined;
     }
     if (!isWhole) return declared.has(qualify(base.id, formatTarget(from)));
     return findModuleInstance(base, from.module)?.node.declarations.has(formatResourceName(from)) === true;

@@ -46,7 +46,9 @@ export function statementsIn(root: ModuleNode): Statement[] {
 export function overlap(a: Pattern, b: Pattern): boolean {
   return a.every(({ name, key }, depth) => {
     const other = b[depth];
-    return other === undefined || (other.name === name && (key === other.key || key === ANY_KEY || other.key === ANY_KEY));
+    return (
+      other === undefined || (other.name === name && (key === other.key || key === ANY_KEY || other.key === ANY_KEY))
+    );
   });
 }
 
@@ -64,12 +66,15 @@ export function neighbours(statements: readonly Statement[]): (statement: Statem
     if (!arriving.has(id)) arriving.set(id, []);
     arriving.get(id)!.push(statement);
   }
-  return ({ from, source }) => (from.kind === "module" ? statements : [...ofModules, ...(arriving.get(declarationOf(source)) ?? [])]);
+  return ({ from, source }) =>
+    from.kind === "module" ? statements : [...ofModules, ...(arriving.get(declarationOf(source)) ?? [])];
 }
 
 export function inOrder(statements: readonly Statement[]): Statement[] {
   const near = neighbours(statements);
-  return components(statements, (later) => near(later).filter((earlier) => earlier !== later && comesBefore(earlier, later))).flat();
+  return components(statements, (later) =>
+    near(later).filter((earlier) => earlier !== later && comesBefore(earlier, later)),
+  ).flat();
 }
 
 /** A chain runs from its start. Things leave a module before it moves, and enter it after. */

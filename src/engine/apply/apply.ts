@@ -1,0 +1,155 @@
+import { formatDeclaration, formatObject } from "../../addresses/resource.ts";
+import { recordsBetween } from "../../state/compare.ts";
+import type { State } from "../../state/model.ts";
+import type { Journal, JournalRecord } from "../../state/records.ts";
+import { actionId, Actions } from "../evaluate/actions.ts";
+import { Evaluator, type PhaseWork } from "../evaluate/declarations.ts";
+import { inspectResource } from "../evaluate/inspect.ts";
+import { storedOutput } from "../evaluate/outputs.ts";
+import type { ResourceInstance } from "../evaluate/resource-instance.ts";
+import { Walk } from "../evaluate/walk.ts";
+import { type Declaration, reachable, type ResourceDeclaration } from "../graph/declaration.ts";
+import { createdBeforeDestroy, resourceDependencies } from "../graph/dependencies.ts";
+import { byDeclaration } from "../plan/draft.ts";
+import type { Plan, PlanStep } from "../plan/model.ts";
+import { isFiltered, selectToDestroy } from "../plan/selection.ts";
+import { runInOrder } from "../run/schedule.ts";
+import { eachInstance, type GivenValues, type Session } from "../run/session.ts";
+import type { Applying, ChangeCounts } from "./applying.ts";
+import { removeObject } from "./delete.ts";
+import { invoke, invokeTriggered } from "./invoke.ts";
+import { applyResource } from "./resource.ts";
+
+export interface ApplyRequest {
+  readonly plan: Plan;
+  /** The state that the plan was made from, which the journal goes on from. */
+  readonly state: State;
+  /** The plan's, and the ephemeral ones. */
+  readonly variables: GivenValues;
+  readonly journal: Journal;
+}
+
+/** Does what a plan says. After a failure it finishes all that does not depend on it, and then throws. */
+export async function applyPlan(
+  session: Session,
+  { plan, state, variables, journal }: ApplyRequest,
+): Promise<ChangeCounts> {
+  const counts = { add: 0, change: 0, remove: 0, import: 0, forget: 0, invoke: 0 };
+  const onlyRefreshes = plan.mode === "refresh-only";
+  await journal.append(
+    recordsBetween(state, onlyRefreshes ? { ...plan.priorState, checks: plan.checks } : plan.priorState),
+  );
+  if (onlyRefreshes && plan.invocations.length === 0) return counts;
+
+  const isNormal = plan.mode === "normal";
+  const walk = new Walk(session, {
+    phase: isNormal ? "apply" : "inspect",
+    variables,
+    planTime: plan.time,
+    applying: true,
+    lenient: !isNormal,
+  });
+  await using evaluator = new Evaluator(walk);
+  const lateDeleted = createdBeforeDestroy(session.graph);
+  const applying: Applying = {
+    walk,
+    providers: evaluator.providers,
+    actions: new Actions(walk, evaluator.providers),
+    journal,
+    changes: new Map(plan.changes.map((change) => [formatObject(change.address), change])),
+    prior: plan.priorState.objects,
+    deposed: new Map(),
+    counts,
+    dependenciesOf: resourceDependencies(session.graph),
+    createsFirst: (resource) => lateDeleted.has(resource),
+  };
+
+  const declarations = new Map(session.graph.declarations.map((declaration) => [declaration.id, declaration]));
+  const isIdle = idleEphemerals(session, plan);
+  const work = workOf(applying, evaluator, plan);
+  const run = async (step: PlanStep) => {
+    if (step.kind === "delete")
+      return eachInstance(session, step.changes, (index) => removeObject(applying, plan.changes[index]!));
+    const declaration = declarations.get(step.id)!;
+    return isIdle(declaration) || evaluator.evaluate(declaration, work);
+  };
+  await runInOrder(plan.steps, ({ after }) => after.map((index) => plan.steps[index]!), run);
+  if (!onlyRefreshes) await session.problems.attempt(() => journal.append(closingRecords(walk, plan)));
+  await evaluator.finish();
+  return counts;
+}
+
+function workOf(applying: Applying, evaluator: Evaluator, plan: Plan): PhaseWork {
+  const { walk, actions } = applying;
+  const kept = byDeclaration(plan.changes.filter(({ action }) => action !== "delete" && action !== "forget"));
+  const invoked = new Set(
+    plan.invocations.filter(({ trigger }) => trigger === undefined).map(({ address }) => actionId(address)),
+  );
+  const made = new Map<ResourceDeclaration, readonly ResourceInstance[] | undefined>();
+  return async (declaration) => {
+    switch (declaration.kind) {
+      case "resource": {
+        if (plan.mode !== "normal") return inspectResource(evaluator, declaration, applying.prior);
+        const isWhole = declaration.resource.mode === "managed" && !isFiltered(plan);
+        made.set(declaration, await applyResource(applying, declaration, kept.get(declaration.id) ?? [], isWhole));
+        return made.get(declaration) !== undefined;
+      }
+      case "action": {
+        const instances = (await actions.expand(declaration)).filter(({ id }) => invoked.has(id));
+        return eachInstance(walk.session, instances, async (instance) =>
+          invoke(applying, await actions.prepare(instance, undefined)),
+        );
+      }
+      case "triggers":
+        return eachInstance(walk.session, made.get(declaration.resource) ?? [], (instance) =>
+          invokeTriggered(applying, instance, "after"),
+        );
+      case "import":
+        return;
+    }
+  };
+}
+
+/** Opening an ephemeral resource may cost a lease or a log entry, so those that no work needs stay closed. */
+function idleEphemerals({ graph }: Session, plan: Plan): (declaration: Declaration) => boolean {
+  const isEphemeral = (one: Declaration) => one.kind === "resource" && one.resource.mode === "ephemeral";
+  if (!graph.declarations.some(isEphemeral)) return () => false;
+  const changing = new Set(
+    plan.changes.filter(({ action }) => action !== "no-op").map(({ address }) => formatDeclaration(address)),
+  );
+  const deleteNeeds = new Set(
+    plan.steps
+      .flatMap(({ kind, after }) => (kind === "delete" ? after : []))
+      .map((index) => plan.steps[index]!)
+      .flatMap((step) => (step.kind === "declaration" ? step.id : [])),
+  );
+  const busy = graph.declarations.filter(
+    (one) =>
+      changing.has(one.id) ||
+      one.kind === "check" ||
+      (one.kind === "provider" && deleteNeeds.has(one.id)) ||
+      (one.kind === "action" && plan.invocations.length > 0),
+  );
+  const needed = reachable(busy, ({ needs }) =>
+    [...needs].filter((need) => need.kind !== "resource" || isEphemeral(need)),
+  );
+  return (declaration) => isEphemeral(declaration) && !needed.has(declaration);
+}
+
+/** The outputs and the checks' results; after a destroy, the end of the outputs and the data sources. */
+function closingRecords(walk: Walk, plan: Plan): JournalRecord[] {
+  const { graph, problems, signal } = walk.session;
+  const records: JournalRecord[] = [];
+  for (const { name, action } of plan.outputs) {
+    const [output, value] = [graph.root.config.module.outputs.get(name), walk.root.outputs.get(name)];
+    if (action === "delete") records.push({ kind: "output", name, stored: null });
+    else if (output && value) records.push({ kind: "output", name, stored: storedOutput(output, value) });
+  }
+  if (plan.mode === "destroy" && !problems.failed && !signal.aborted) {
+    const { has } = selectToDestroy(graph, plan.priorState.objects, plan);
+    for (const { address } of plan.priorState.objects.values()) {
+      if (address.mode === "data" && has(address)) records.push({ kind: "result", object: address, stored: null });
+    }
+  }
+  return [...records, { kind: "checks", results: walk.checks.results() }];
+}

@@ -1,0 +1,31 @@
+import type { State, StoredObject } from "../../state/model.ts";
+import type { Journal } from "../../state/records.ts";
+import type { Actions } from "../evaluate/actions.ts";
+import type { ProviderConfigs } from "../evaluate/provider-configs.ts";
+import type { Walk } from "../evaluate/walk.ts";
+import type { ResourceDeclaration } from "../graph/declaration.ts";
+import type { ResourceChange } from "../plan/model.ts";
+
+export interface ChangeCounts {
+  add: number;
+  change: number;
+  remove: number;
+  import: number;
+  forget: number;
+  invoke: number;
+}
+
+/** What the steps of one apply share. Its maps are keyed by `formatObject`. */
+export interface Applying {
+  readonly walk: Walk;
+  readonly providers: ProviderConfigs;
+  readonly actions: Actions;
+  readonly journal: Journal;
+  readonly changes: ReadonlyMap<string, ResourceChange>;
+  readonly prior: State["objects"];
+  /** The objects that have been set aside for their replacements, by the instances that they were. */
+  readonly deposed: Map<string, StoredObject>;
+  readonly counts: ChangeCounts;
+  readonly dependenciesOf: (resource: ResourceDeclaration) => readonly string[];
+  readonly createsFirst: (resource: ResourceDeclaration) => boolean;
+}

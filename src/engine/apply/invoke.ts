@@ -1,0 +1,34 @@
+import { unmarkDeep } from "../../values/marks.ts";
+import { eventOf, type PreparedAction } from "../evaluate/actions.ts";
+import type { ResourceInstance } from "../evaluate/resource-instance.ts";
+import type { Timing } from "../graph/connect.ts";
+import { accept, secretHider } from "../run/replies.ts";
+import type { Applying } from "./applying.ts";
+
+/** Runs, one after another, the actions that an instance's change sets off. */
+export async function invokeTriggered(applying: Applying, instance: ResourceInstance, timing: Timing): Promise<void> {
+  const event = eventOf(applying.changes.get(instance.id), timing);
+  for (const action of event ? await applying.actions.triggeredBy(instance, event) : []) await invoke(applying, action);
+}
+
+export async function invoke(
+  { walk, counts }: Applying,
+  { invocation, config, provider, subject }: PreparedAction,
+): Promise<void> {
+  const { emit, problems } = walk.session;
+  const hide = secretHider([config]);
+  const onProgress = (line: string) => emit({ type: "action-output", invocation, line: hide(line) });
+  emit({ type: "action-started", invocation });
+  try {
+    accept(
+      await (await provider.get()).invokeAction(invocation.address.type, unmarkDeep(config), onProgress),
+      subject,
+      problems.report,
+    );
+  } catch (caught) {
+    emit({ type: "action-failed", invocation });
+    throw caught;
+  }
+  emit({ type: "action-completed", invocation });
+  counts.invoke++;
+}

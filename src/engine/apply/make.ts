@@ -1,0 +1,145 @@
+import { randomBytes } from "node:crypto";
+import { formatObject } from "../../addresses/resource.ts";
+import { type Diagnostic, DiagnosticError, error } from "../../diagnostics/diagnostic.ts";
+import type { RemoteObject } from "../../providers/provider.ts";
+import type { StoredObject } from "../../state/model.ts";
+import type { JournalRecord } from "../../state/records.ts";
+import { Values } from "../../values/construct.ts";
+import { identical } from "../../values/equality.ts";
+import { unmarkDeep } from "../../values/marks.ts";
+import { impliedType, writeOnlyAsNull } from "../../values/schema-values.ts";
+import type { Value } from "../../values/value.ts";
+import { unknownsAsNull } from "../../values/walk.ts";
+import type { BoundProvider } from "../evaluate/provider-configs.ts";
+import { type ResourceInstance, subjectOf, withSensitivity } from "../evaluate/resource-instance.ts";
+import { contradictions } from "../objects/compatible.ts";
+import { withBlocksPresent } from "../objects/legacy.ts";
+import { type Proposal, proposeChange } from "../objects/propose-change.ts";
+import { providerBug } from "../objects/provider-bug.ts";
+import type { ResourceChange } from "../plan/model.ts";
+import { observed } from "../run/operations.ts";
+import { errorsOf } from "../run/replies.ts";
+import { encodeStored } from "../stored.ts";
+import type { Applying } from "./applying.ts";
+import { provision } from "./provision.ts";
+
+/** Creates or updates one instance's object, as planned. Gives its value. */
+export async function makeObject(
+  applying: Applying,
+  instance: ResourceInstance,
+  change: ResourceChange,
+): Promise<Value> {
+  const { walk, journal, counts } = applying;
+  const { declaration, address, id } = instance;
+  const bound = await applying.providers.bind(declaration.provider, instance, id);
+  const isUpdate = change.action === "update";
+  const prior = isUpdate
+    ? { value: change.before, private: applying.prior.get(id)?.private, identity: change.beforeIdentity }
+    : undefined;
+  const proposal = await proposeChange(walk, instance, bound, prior);
+  checkAgainstPlan(instance, change, proposal);
+  if (walk.session.signal.aborted) throw new DiagnosticError([]);
+
+  const stored = (object: RemoteObject, tainted: boolean) =>
+    encodeStored(object, declaration.schema, {
+      address,
+      provider: bound.address,
+      tainted,
+      dependencies: applying.dependenciesOf(declaration),
+      createBeforeDestroy: applying.createsFirst(declaration),
+    });
+  // An update may turn out to change nothing, or only what is sensitive, which is no concern of the provider's.
+  if (prior && identical(unmarkDeep(prior.value), unmarkDeep(proposal.planned.value))) {
+    await journal.append([
+      { kind: "result", object: address, stored: stored({ ...prior, value: proposal.planned.value }, false) },
+    ]);
+    return proposal.planned.value;
+  }
+
+  const action = isUpdate ? "update" : "create";
+  await journal.append([{ kind: "intent", object: address, action }]);
+  const value = await observed(walk.session, address, action, prior?.value, async () => {
+    const { made, errors } = await askProvider(applying, instance, bound, prior, proposal);
+    const provisioners = isUpdate ? [] : declaration.resource.provisioners.filter(({ when }) => when === "create");
+    const isUnfinished = !isUpdate && (errors.length > 0 || provisioners.length > 0);
+    await journal.append(recordsOf(applying, change, made && stored(made, isUnfinished)));
+    if (made === undefined || errors.length > 0) throw new DiagnosticError(errors);
+    if (provisioners.length > 0) {
+      await provision(walk, address, provisioners, {
+        module: instance.module,
+        repeat: instance.repeat,
+        self: made.value,
+      });
+      await journal.append([{ kind: "result", object: address, stored: stored(made, false) }]);
+    }
+    return made.value;
+  });
+  counts[isUpdate ? "change" : "add"]++;
+  return value;
+}
+
+/** Apply decides nothing new: it goes on only if planning again gives what was approved. */
+function checkAgainstPlan(
+  instance: ResourceInstance,
+  change: ResourceChange,
+  { action, planned, config }: Proposal,
+): void {
+  const faults =
+    action === "replace"
+      ? ["it was to be updated, and would now be replaced"]
+      : contradictions(change.after, planned.value);
+  if (config.hasUnknown) faults.push("some of its arguments are still unknown");
+  if (faults.length === 0) return;
+  const detail =
+    `${instance.id} was left as it is, because it would not come out as planned:\n${faults.map((fault) => `  - ${fault}\n`).join("")}\n` +
+    "Something that it is computed from, such as a file, has changed since the plan was made, or its provider has a bug. Plan again.";
+  throw new DiagnosticError([
+    { ...error("The plan no longer holds", detail, instance.declaration.resource.range), address: instance.id },
+  ]);
+}
+
+/** `made` is undefined if the provider gave no object. It may give one together with errors. */
+async function askProvider(
+  { walk: { session } }: Applying,
+  instance: ResourceInstance,
+  bound: BoundProvider,
+  prior: RemoteObject | undefined,
+  { planned, config, meta }: Proposal,
+): Promise<{ made: RemoteObject | undefined; errors: Diagnostic[] }> {
+  const { block } = instance.declaration.schema;
+  const reply = await (await bound.get()).apply(instance.address.type, {
+    prior: prior ? { ...prior, value: unmarkDeep(prior.value) } : { value: Values.null(impliedType(block)) },
+    next: { ...planned, value: unmarkDeep(planned.value) },
+    config: unmarkDeep(config),
+    meta,
+  });
+  const subject = subjectOf(instance, config, planned.value, ...(prior ? [prior.value] : []));
+  const errors = errorsOf(reply, subject, session.problems.report);
+  const value = withSensitivity(writeOnlyAsNull(withBlocksPresent(reply.value, block), block), config, block);
+  if (errors.length === 0) {
+    const faults = reply.legacyTypes && value.kind !== "null" ? [] : contradictions(planned.value, value);
+    if (value.hasUnknown) faults.push("it still has unknown values");
+    if (faults.length > 0)
+      errors.push(providerBug("Provider produced an inconsistent result", bound.address, subject, faults));
+  }
+  const known = unknownsAsNull(value);
+  return {
+    made: known.kind === "null" ? undefined : { value: known, private: reply.private, identity: reply.identity },
+    errors,
+  };
+}
+
+/** What the provider's answer does to the state. A new object and the setting aside of the old one count together. */
+function recordsOf(
+  { prior, deposed }: Applying,
+  { address, action }: ResourceChange,
+  made: StoredObject | undefined,
+): JournalRecord[] {
+  const id = formatObject(address);
+  const old = action === "delete-then-create" ? undefined : prior.get(id);
+  const result: JournalRecord = { kind: "result", object: address, stored: made ?? old ?? null };
+  if (action !== "create-then-delete" || made === undefined || old === undefined) return [result];
+  const aside = { ...old, address: { ...address, deposed: randomBytes(4).toString("hex") } };
+  deposed.set(id, aside);
+  return [{ kind: "result", object: aside.address, stored: aside }, result];
+}

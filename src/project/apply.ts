@@ -1,0 +1,58 @@
+import { applyPlan } from "../engine/apply/apply.ts";
+import { checkDestroys } from "./guards.ts";
+import type { State } from "../state/model.ts";
+import type { ChangeCounts, Plan } from "./model.ts";
+import { checkHasFiles, type PlanningOptions, planRun, wishesOf } from "./plan.ts";
+import type { Project } from "./project.ts";
+import { type Run, withRun } from "./run.ts";
+
+export interface ApplyOptions extends PlanningOptions {
+  /** A saved plan, which is applied as it is. */
+  readonly planFile?: string | undefined;
+  /** Asked about a new plan that would change something. Without it, the plan counts as approved. */
+  readonly approve?: ((plan: Plan) => Promise<boolean>) | undefined;
+}
+
+export interface Applied {
+  readonly plan: Plan;
+  /** False if the plan was not approved. */
+  readonly applied: boolean;
+  readonly state: State;
+  readonly counts: ChangeCounts;
+}
+
+const OPERATIONS = { normal: "apply", destroy: "destroy", "refresh-only": "refresh" } as const;
+
+/** Plans, or loads a saved plan, and makes the real objects match it. */
+export async function apply(project: Project, options: ApplyOptions = {}): Promise<Applied> {
+  if (options.planFile !== undefined) {
+    const { withSavedPlan } = await import("./saved-plan/resume.ts");
+    return withSavedPlan(project, options.planFile, options, (run, plan) => {
+      project.emit({ type: "plan-loaded", plan });
+      checkDestroys(plan, options);
+      return carryOut(run, plan);
+    });
+  }
+
+  const wishes = wishesOf(options);
+  return withRun(project, { ...options, operation: OPERATIONS[wishes.mode] }, async (run) => {
+    checkHasFiles(run, wishes);
+    const plan = await planRun(project, run, wishes);
+    run.session.problems.throwErrors();
+    checkDestroys(plan, options);
+    if (plan.applyable && options.approve) {
+      run.store.warnOfMissingState();
+      const counts = { add: 0, change: 0, remove: 0, import: 0, forget: 0, invoke: 0 };
+      if (!(await options.approve(plan))) return { plan, applied: false, state: run.store.state, counts };
+    }
+    return carryOut(run, plan);
+  });
+}
+
+async function carryOut({ session, store, variables }: Run, plan: Plan): Promise<Applied> {
+  const before = store.state;
+  const { result: counts, state } = await store.change((journal) =>
+    applyPlan(session, { plan, state: before, variables, journal }),
+  );
+  return { plan, applied: true, state, counts };
+}

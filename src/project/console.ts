@@ -1,0 +1,85 @@
+import type { Config } from "../config/model.ts";
+import { Evaluator } from "../engine/evaluate/declarations.ts";
+import { evaluateInRoot } from "../engine/evaluate/expression.ts";
+import { inspectDeclarations } from "../engine/evaluate/inspect.ts";
+import { Walk } from "../engine/evaluate/walk.ts";
+import { asWarning } from "../engine/run/problems.ts";
+import { functionNames } from "../language/functions/table.ts";
+import { parseExpression } from "../syntax/parse.ts";
+import type { Type } from "../values/types.ts";
+import type { Value } from "../values/value.ts";
+import { loadProjectConfig, resolveVariables } from "./config.ts";
+import { planChanges } from "../engine/plan/plan.ts";
+import { wishesOf } from "./plan.ts";
+import { type Project, reporter } from "./project.ts";
+import { askingOnly, type Run, withRun } from "./run.ts";
+import type { StateOptions } from "./state/open.ts";
+import { currentWorkspace } from "./state/workspace.ts";
+
+export interface ConsoleOptions extends StateOptions {
+  /** Evaluate against the values that a plan foresees, not those of the state. */
+  readonly plan?: boolean | undefined;
+}
+
+export interface Console {
+  evaluate(text: string): Promise<{ kind: "value"; value: Value } | { kind: "type"; type: Type }>;
+  /** What an expression can begin with, for completion. */
+  names(): readonly string[];
+}
+
+/** Lets `work` evaluate expressions in the root module. Nothing is changed, and without `plan` nothing is locked. */
+export function withConsole<T>(
+  project: Project,
+  options: ConsoleOptions,
+  work: (console: Console) => Promise<T>,
+): Promise<T> {
+  const { variableFlags } = options;
+  const load = async () => {
+    const config = await loadProjectConfig(project, { workspace: currentWorkspace(project), variableFlags });
+    return {
+      config,
+      variables: await resolveVariables(
+        project,
+        options.plan ? config.module : askingOnly(config.module, () => false),
+        variableFlags,
+      ),
+    };
+  };
+  return withRun(project, { ...options, operation: "console", readOnly: true, load }, async (run) => {
+    const walk = options.plan ? await plannedValues(run) : await storedValues(run);
+    // What is wrong in one block should not keep people from looking at the others.
+    for (const diagnostic of run.session.problems.takeErrors()) reporter(project)(asWarning(diagnostic));
+    return work({
+      names: () => namesIn(run.config),
+      async evaluate(text) {
+        const expression = parseExpression({ name: "<console-input>", text });
+        const isTypeCall = expression.kind === "call" && expression.name === "type" && expression.args.length === 1;
+        const value = await evaluateInRoot(walk, isTypeCall ? expression.args[0]! : expression);
+        return isTypeCall ? { kind: "type", type: value.type } : { kind: "value", value };
+      },
+    });
+  });
+}
+
+async function plannedValues({ session, store, variables }: Run): Promise<Walk> {
+  return (await planChanges(session, { ...wishesOf({}), state: store.state, variables })).walk;
+}
+
+async function storedValues({ session, store, variables }: Run): Promise<Walk> {
+  const walk = new Walk(session, { phase: "inspect", variables, computeImpure: true, lenient: true });
+  await using evaluator = new Evaluator(walk);
+  await inspectDeclarations(evaluator, session.graph.declarations, store.state.objects, "stored");
+  return walk;
+}
+
+function namesIn({ module }: Config): string[] {
+  const prefixed = (prefix: string, names: ReadonlyMap<string, unknown>) =>
+    Array.from(names.keys(), (name) => prefix + name);
+  return [
+    ...prefixed("var.", module.variables),
+    ...prefixed("local.", module.locals),
+    ...prefixed("module.", module.calls),
+    ...module.resources.keys(),
+    ...functionNames().map((name) => `${name}(`),
+  ];
+}

@@ -1,0 +1,71 @@
+import type { Config, Module, Variable } from "../config/model.ts";
+import { type GivenValues, type InstalledProviders, openSession, type Session } from "../engine/run/session.ts";
+import { Values } from "../values/construct.ts";
+import { loadProjectConfig, resolveVariables } from "./config.ts";
+import { enterWorkspace, type GuardOptions } from "./guards.ts";
+import type { Project } from "./project.ts";
+import { type OpenProviders, openProviders } from "./providers.ts";
+import { watchForSilence } from "./silent-provider.ts";
+import { type OpenOptions, type OpenState, openState } from "./state/open.ts";
+import { currentWorkspace } from "./state/workspace.ts";
+
+/** All that a command which runs the engine has open. */
+export interface Run {
+  readonly config: Config;
+  readonly variables: GivenValues;
+  readonly store: OpenState;
+  readonly providers: OpenProviders;
+  readonly session: Session;
+}
+
+export interface RunOptions extends OpenOptions, Pick<GuardOptions, "expectWorkspace"> {
+  readonly parallelism?: number | undefined;
+  /** Gives the configuration and its variables, where they are not the folder's. */
+  readonly load?: (() => Promise<Pick<Run, "config" | "variables">>) | undefined;
+}
+
+/** Loads the configuration, locks the state and finds the providers, does the work, and closes it all again. */
+export async function withRun<T>(project: Project, options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+  const { config, variables } = await (options.load?.() ?? loadFolder(project, options));
+  const onSelected: OpenOptions["onSelected"] = options.readOnly
+    ? undefined
+    : (where) => enterWorkspace(project, where, options);
+  await using store = await openState(project, { root: config.module, ...options, onSelected });
+  await using providers = await openProviders(project, config, store.state);
+  const session = await startSession(project, config, providers, {
+    workspace: store.selection.workspace,
+    parallelism: options.parallelism,
+  });
+  return await work({ config, variables, store, providers, session });
+}
+
+async function loadFolder(project: Project, { variableFlags }: RunOptions) {
+  const config = await loadProjectConfig(project, { workspace: currentWorkspace(project), variableFlags });
+  return { config, variables: await resolveVariables(project, config.module, variableFlags) };
+}
+
+/** The module, but with no value needed for the variables that are not wanted. Those stay unknown unless given. */
+export function askingOnly(module: Module, isWanted: (variable: Variable) => boolean): Module {
+  const relaxed = (variable: Variable) =>
+    isWanted(variable) ? variable : { ...variable, default: Values.dynamicUnknown };
+  return {
+    ...module,
+    variables: new Map(Array.from(module.variables, ([name, variable]) => [name, relaxed(variable)])),
+  };
+}
+
+export function startSession(
+  project: Project,
+  config: Config,
+  { factories, addresses }: InstalledProviders,
+  settings: { readonly workspace: string; readonly parallelism?: number | undefined },
+): Promise<Session> {
+  const { dir, startDir, env, signal, emit } = project;
+  for (const factory of factories.values()) factory.prelaunch?.();
+  const watched = new Map(Array.from(factories, ([id, factory]) => [id, watchForSilence(project, id, factory)]));
+  return openSession(
+    config,
+    { factories: watched, addresses },
+    { dir, startDir, env, signal, emit, home: env.HOME ?? env.USERPROFILE, ...settings },
+  );
+}

@@ -1,0 +1,125 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Module, Variable } from "../../config/model.ts";
+import { gatherVariables, type VariableSource } from "../../config/variable-sources.ts";
+import { checkUndeclared, valueOf } from "../../config/variable-values.ts";
+import { Findings } from "../../config/findings.ts";
+import { error, fail } from "../../diagnostics/diagnostic.ts";
+import type { GivenValues } from "../../engine/run/session.ts";
+import { conform } from "../../language/type-constraint.ts";
+import { ConversionError } from "../../values/convert.ts";
+import { identical } from "../../values/equality.ts";
+import type { Value } from "../../values/value.ts";
+import { resolveVariables } from "../config.ts";
+import type { Plan } from "../model.ts";
+import type { PlanningOptions } from "../plan.ts";
+import { type Project, quietly, reporter } from "../project.ts";
+import { askingOnly, type Run, withRun } from "../run.ts";
+import { decodePlan, type SavedPlan } from "./codec.ts";
+import { configOfPlan, environmentDigest, findSavedPlan } from "./file.ts";
+
+/** Opens the run that a saved plan was made for, refusing the plan if anything that it rests on has changed. */
+export async function withSavedPlan<T>(
+  project: Project,
+  name: string,
+  options: PlanningOptions,
+  work: (run: Run, plan: Plan) => Promise<T>,
+): Promise<T> {
+  const saved =
+    (await findSavedPlan(project, name, options)) ??
+    fail("Not a saved plan", `${name} is not a plan. Make one with "terrane plan -out=FILE".`);
+  if (saved.document.errored)
+    fail(
+      "The plan is incomplete",
+      `Planning failed when ${name} was made, so it cannot be applied. Mend the errors, and plan again.`,
+    );
+  if (options.mode !== undefined && options.mode !== "normal" && options.mode !== saved.document.mode) {
+    fail(
+      "Not that kind of plan",
+      `${name} is not a ${options.mode} plan. Apply it without that flag, or plan again with it.`,
+    );
+  }
+  const load = async () => {
+    const config = await configOfPlan(project, saved);
+    return { config, variables: await variablesAgain(project, config.module, saved, options) };
+  };
+  return withRun(project, { ...options, operation: "apply", saved: saved.origin.backend, load }, (run) => {
+    checkIsCurrent(saved, run);
+    return work(run, decodePlan(saved, run.session.schemas));
+  });
+}
+
+function checkIsCurrent({ priorState, origin }: SavedPlan, { store: { state }, providers }: Run): void {
+  if (priorState.lineage !== "" && state.lineage !== "" && priorState.lineage !== state.lineage) {
+    fail(
+      "The plan is for another state",
+      "This plan was made from a state of another lineage. Check the backend and the workspace, and plan again.",
+    );
+  }
+  if (priorState.serial !== state.serial) {
+    fail(
+      "Saved plan is stale",
+      `The state has changed since this plan was made (serial ${priorState.serial}, now ${state.serial}). Plan again.`,
+    );
+  }
+  const changed = Object.keys(providers.selections).filter(
+    (id) => !isDeepStrictEqual(origin.providers[id], providers.selections[id]),
+  );
+  if (changed.length > 0) {
+    fail(
+      "The providers have changed",
+      `This plan was made with another selection of ${changed.join(", ")}. Restore that lock file and run "terrane init", or plan again.`,
+    );
+  }
+}
+
+/** The plan's values, and those of the ephemeral variables, which it does not keep. */
+async function variablesAgain(
+  project: Project,
+  module: Module,
+  saved: SavedPlan,
+  { variableFlags: flags = [] }: PlanningOptions,
+): Promise<GivenValues> {
+  const findings = new Findings(reporter(project));
+  const planned = new Map(saved.origin.environment);
+  const given = gatherVariables({ dir: project.dir, env: project.env, flags, declared: module.variables });
+  // Files that load by themselves were read when the plan was made. Flags and the environment are this command's own.
+  const isOwn = (source: VariableSource) =>
+    source.origin !== "file" || flags.some((flag) => flag.kind === "var-file" && flag.path === source.range.file.name);
+  checkUndeclared(given, module.variables, findings.report);
+  for (const variable of module.variables.values()) {
+    const { name } = variable;
+    const source = given.get(name)?.find(isOwn);
+    if (
+      variable.ephemeral ||
+      !source ||
+      (source.origin === "environment" && planned.get(name) === environmentDigest(project, name))
+    )
+      continue;
+    if (agrees(variable, source, saved.variables.get(name) ?? variable.default)) continue;
+    const origin = source.origin === "environment" ? `TF_VAR_${name}` : "A flag";
+    const detail = `${origin} gives var.${name} another value than the plan was made with. Leave it out, or plan again.`;
+    findings.report(error("A variable has changed since the plan", detail));
+  }
+  findings.throwErrors();
+
+  const resolved = await resolveVariables(
+    quietly(project),
+    askingOnly(module, ({ ephemeral }) => ephemeral),
+    flags,
+  );
+  const fresh = [...resolved].filter(([name]) => module.variables.get(name)?.ephemeral);
+  return new Map([
+    ...Array.from(saved.variables, ([name, value]) => [name, { value, range: undefined }] as const),
+    ...fresh,
+  ]);
+}
+
+function agrees(variable: Variable, source: VariableSource, planned: Value | undefined): boolean {
+  const typed = (value: Value) => (variable.constraint ? conform(value, variable.constraint) : value);
+  try {
+    return planned !== undefined && identical(typed(valueOf(variable, source).value), typed(planned));
+  } catch (caught) {
+    if (caught instanceof ConversionError) return false;
+    throw caught;
+  }
+}

@@ -1,0 +1,68 @@
+import path from "node:path";
+import { diskFiles } from "../config/files.ts";
+import { Findings } from "../config/findings.ts";
+import { loadModule } from "../config/load.ts";
+import type { Config } from "../config/model.ts";
+import type { VariableFlag } from "../config/variable-sources.ts";
+import { loadSchemas } from "../engine/run/session.ts";
+import type { State } from "../state/model.ts";
+import { loadProjectConfig } from "./config.ts";
+import type { Plan, Schemas } from "./model.ts";
+import { type Project, reporter } from "./project.ts";
+import { openProviders } from "./providers.ts";
+import { decodePlan } from "./saved-plan/codec.ts";
+import { configOfPlan, findSavedPlan } from "./saved-plan/file.ts";
+import { readStateFile } from "./state/encryption.ts";
+import { openState } from "./state/open.ts";
+import { currentWorkspace } from "./state/workspace.ts";
+
+export interface ShowOptions {
+  /** A saved plan or a state file. Without it, the current state is shown. */
+  readonly path?: string | undefined;
+  /** Show the configuration instead. */
+  readonly config?: boolean | undefined;
+  /** With `config`: only the module in this folder, which needs nothing installed. */
+  readonly module?: string | undefined;
+  readonly variableFlags?: readonly VariableFlag[] | undefined;
+}
+
+export type Shown = { readonly schemas: Schemas } & (
+  | { readonly kind: "state"; readonly state: State | undefined }
+  | { readonly kind: "plan"; readonly plan: Plan; readonly config: Config }
+  | { readonly kind: "config"; readonly config: Config }
+);
+
+export async function show(project: Project, options: ShowOptions = {}): Promise<Shown> {
+  const { path: file, variableFlags } = options;
+  if (options.module !== undefined)
+    return { kind: "config", config: moduleAlone(project, options.module), schemas: new Map() };
+  if (options.config) {
+    const config = await loadProjectConfig(project, { workspace: currentWorkspace(project), variableFlags });
+    return { kind: "config", config, schemas: await schemasFor(project, config, undefined) };
+  }
+  const saved = file === undefined ? undefined : await findSavedPlan(project, file, options);
+  if (saved) {
+    const config = await configOfPlan(project, saved);
+    const schemas = await schemasFor(project, config, saved.priorState);
+    return { kind: "plan", plan: decodePlan(saved, schemas), config, schemas };
+  }
+  const state = file === undefined ? await currentState(project, options) : await readStateFile(project, file, options);
+  return { kind: "state", state, schemas: await schemasFor(project, undefined, state) };
+}
+
+async function currentState(project: Project, { variableFlags }: ShowOptions): Promise<State | undefined> {
+  await using store = await openState(project, { operation: "show", readOnly: true, variableFlags });
+  return store.exists ? store.state : undefined;
+}
+
+async function schemasFor(project: Project, config: Config | undefined, state: State | undefined): Promise<Schemas> {
+  await using providers = await openProviders(project, config, state);
+  return await loadSchemas(providers);
+}
+
+function moduleAlone(project: Project, dir: string): Config {
+  const findings = new Findings(reporter(project));
+  const module = loadModule(diskFiles(path.resolve(project.dir, dir)), ".", findings.report);
+  findings.throwErrors();
+  return { path: [], dir: ".", module, origin: undefined, isRemote: false, children: new Map() };
+}
