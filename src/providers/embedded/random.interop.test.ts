@@ -81,10 +81,23 @@ for (const [type, version, variant] of [
 
 const none = { upper: false, lower: false, special: false };
 const RECIPES = [
-  ...[{ numeric: false }, { number: false }, { number: true, numeric: false }, { number: "?" }, { numeric: "?" }],
-  ...[none, { ...none, numeric: false }, { ...none, number: false }, { ...none, numeric: false, upper: "?" }],
-  ...[{ min_upper: 4, min_lower: 5 }, { min_upper: 9, min_lower: "?" }, { min_special: 2 }, { special: "?" }],
-  ...[{ override_special: "" }, { override_special: "é€" }, { length: 0 }, { length: "?" }],
+  { numeric: false },
+  { number: false },
+  { number: true, numeric: false },
+  { number: "?" },
+  { numeric: "?" },
+  none,
+  { ...none, numeric: false },
+  { ...none, number: false },
+  { ...none, numeric: false, upper: "?" },
+  { min_upper: 4, min_lower: 5 },
+  { min_upper: 9, min_lower: "?" },
+  { min_special: 2 },
+  { special: "?" },
+  { override_special: "" },
+  { override_special: "é€" },
+  { length: 0 },
+  { length: "?" },
 ].map((recipe) => ({ length: 8, ...recipe }));
 const text = { id: /^.{8}$/, result: /^.{8}$/, bcrypt_hash: /^\$2a\$10\$.{53}$/ };
 

@@ -1,4 +1,4 @@
-// One file for each provider package: a CRC-32 of the rest, then an `Entry`. The whole file is checked when it is
+// A file holds one package's schema: a CRC-32 of the rest, then an `Entry`. The whole file is checked when it is
 // read, which takes milliseconds, because a type is decoded synchronously: too late to ask the plugin instead.
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -15,6 +15,13 @@ export interface CacheLocation {
 
 const FORMAT = "v1";
 const CHECKSUM_BYTES = 4;
+/**
+ * A smaller schema comes from the plugin in a few milliseconds. That also keeps out the small providers whose schema is
+ * not fixed by their package, such as a script that starts code from elsewhere.
+ */
+const SMALLEST_BYTES = 256 * 1024;
+/** Files for each package, so that a terminal and an editor with different variables seldom evict each other. */
+const SLOTS = 8;
 
 const Entry = message({
   key: [1, string],
@@ -26,7 +33,7 @@ const Entry = message({
 
 /** Undefined unless the file is whole and was written for this package and environment. */
 export async function readCachedSchema(cache: CacheLocation, env: Launch["env"]): Promise<EncodedSchema | undefined> {
-  const file = await readFile(pathOf(cache)).catch(() => undefined);
+  const file = await readFile(pathOf(cache, env)).catch(() => undefined);
   if (!file || file.length <= CHECKSUM_BYTES) return undefined;
   const body = file.subarray(CHECKSUM_BYTES);
   if (file.readUInt32BE() !== crc32(body)) return undefined;
@@ -37,10 +44,11 @@ export async function readCachedSchema(cache: CacheLocation, env: Launch["env"])
 
 /** Never fails: without the file, the next run is only slower. */
 export async function writeCachedSchema(cache: CacheLocation, env: Launch["env"], schema: EncodedSchema) {
+  if (schema.schemas.length < SMALLEST_BYTES) return;
   const body = Entry.encode({ key: cache.key, environment: fingerprint(env), ...schema });
   const checksum = Buffer.alloc(CHECKSUM_BYTES);
   checksum.writeUInt32BE(crc32(body));
-  const path = pathOf(cache);
+  const path = pathOf(cache, env);
   const draft = `${path}.${Math.random().toString(36).slice(2)}`;
   try {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
@@ -51,8 +59,8 @@ export async function writeCachedSchema(cache: CacheLocation, env: Launch["env"]
   }
 }
 
-function pathOf({ dir, key }: CacheLocation): string {
-  return join(dir, `${key.replace(/[^A-Za-z0-9]/g, "_")}.${FORMAT}.schema`);
+function pathOf({ dir, key }: CacheLocation, env: Launch["env"]): string {
+  return join(dir, `${key.replace(/[^A-Za-z0-9]/g, "_")}.${fingerprint(env) % SLOTS}.${FORMAT}.schema`);
 }
 
 const NOT_FOR_PLUGINS = /^(TF_VAR_|TF_CLI_ARGS|TF_LOG|OLDPWD$|SHLVL$|_$)/;
