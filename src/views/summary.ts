@@ -1,6 +1,6 @@
 import { formatKey, formatModule, qualify } from "../addresses/resource.ts";
 import type { ActionAddress, ChangeAction, Plan, PlanMode, ResourceChange } from "../engine/plan/model.ts";
-import type { ChangeCounts } from "./view.ts";
+import type { ChangeCounts } from "../project/model.ts";
 
 export function isReplacement(action: ChangeAction): boolean {
   return action === "delete-then-create" || action === "create-then-delete";

@@ -1,19 +1,11 @@
 import type { PlanMode } from "../engine/plan/model.ts";
 import type { ProjectEvent } from "../project/events.ts";
+import type { ChangeCounts } from "../project/model.ts";
 import type { State } from "../state/model.ts";
 import type { Style } from "./text/style.ts";
 
 export interface Writer {
   write(text: string): void;
-}
-
-export interface ChangeCounts {
-  readonly add: number;
-  readonly change: number;
-  readonly remove: number;
-  readonly import: number;
-  readonly forget: number;
-  readonly invoke: number;
 }
 
 /** The project's events, and the results that a command adds to them. */

@@ -1,5 +1,4 @@
 import { attempt } from "../../diagnostics/diagnostic.ts";
-import { functionNames } from "../../language/functions/table.ts";
 import { scanCode } from "../../syntax/native/scanner.ts";
 import { wholeFile } from "../../syntax/native/source.ts";
 import { bracketChange } from "../../syntax/native/token.ts";
@@ -20,8 +19,7 @@ export function isUnfinished(text: string): boolean {
 }
 
 /** As readline's completer: the names that the end of the line could become, and that end. */
-export function completeName(line: string, declared: Iterable<string>): [string[], string] {
+export function completeName(line: string, names: readonly string[]): [string[], string] {
   const start = /[\p{ID_Continue}.:-]*$/u.exec(line)![0];
-  const names = [...declared, ...[...functionNames(), "type"].map((name) => `${name}(`)];
   return [names.filter((name) => name.startsWith(start)).sort(), start];
 }

@@ -1,5 +1,6 @@
 import { formatInstance } from "../../addresses/resource.ts";
 import type { ChangeReason, Plan, ResourceChange } from "../../engine/plan/model.ts";
+import type { ChangeCounts } from "../../project/model.ts";
 import { VERSION } from "../../project/version.ts";
 import { STATE_WRITER_VERSION } from "../../state/file.ts";
 import type { State } from "../../state/model.ts";
@@ -7,7 +8,7 @@ import { type JsonInput, stringifyJson } from "../../values/json.ts";
 import { SENSITIVE } from "../../values/value.ts";
 import { describeProgress, describeSilence, withReminders } from "../progress.ts";
 import { applySummary, countChanges, formatAction, isListed, isReplacement, planSummary } from "../summary.ts";
-import type { ChangeCounts, View, ViewOptions, Writer } from "../view.ts";
+import type { View, ViewOptions, Writer } from "../view.ts";
 import { diagnosticJson } from "./diagnostic.ts";
 import { outputJson } from "./outputs.ts";
 import { hookJson } from "./stream-progress.ts";

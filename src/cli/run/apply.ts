@@ -1,0 +1,119 @@
+import { fail, warning } from "../../diagnostics/diagnostic.ts";
+import { apply as applyChanges } from "../../project/apply.ts";
+import type { Whereabouts } from "../../project/events.ts";
+import type { Plan } from "../../project/model.ts";
+import { type Project, reporter } from "../../project/project.ts";
+import { describeWhereabouts } from "../../views/text/view.ts";
+import { type Context, defineCommand, flag, STATE_PATH_FLAGS } from "../command.ts";
+import type { FlagValues } from "../flags.ts";
+import { fullOrSummary, PLANNING_FLAGS, planningOptions, RUN_FLAGS, runOptions, streamOrText } from "./plan-flags.ts";
+
+const APPLY_FLAGS = {
+  autoApprove: flag.bool("auto-approve", "Do not ask before applying."),
+  ...PLANNING_FLAGS,
+  ...STATE_PATH_FLAGS,
+};
+
+type ApplyFlags = FlagValues<typeof APPLY_FLAGS>;
+
+// Scripts that answer the prompt wait for these words.
+const QUESTIONS: Record<Plan["mode"], string> = {
+  normal: "Do you want to perform these actions?",
+  destroy: "Do you really want to destroy all resources?",
+  "refresh-only": "Would you like to update the state to reflect these detected changes?",
+};
+
+export const apply = defineCommand({
+  args: ["[PLAN]"],
+  description:
+    "Makes a plan, shows it, asks, and then creates, changes and destroys real objects to match the code.\n\n" +
+    'Given a file from "terrane plan -out", it does what that plan says, without asking.',
+  flags: APPLY_FLAGS,
+  view: streamOrText,
+  showsPlan: fullOrSummary,
+  run: (context) => runApply(context, context.args[0]),
+});
+
+export const destroy = defineCommand({
+  description:
+    'Destroys every object in the state, after showing them and asking. The same as "terrane apply -destroy".',
+  flags: { ...APPLY_FLAGS, destroy: flag.bool("destroy", undefined) },
+  view: streamOrText,
+  showsPlan: fullOrSummary,
+  run: (context) => runApply({ ...context, flags: { ...context.flags, destroy: true } }, undefined),
+});
+
+export const refresh = defineCommand({
+  description:
+    "Reads the real objects, and records them in the state without asking. It changes no real object.\n\n" +
+    'To see the differences first, use "terrane apply -refresh-only".',
+  flags: { ...RUN_FLAGS, ...STATE_PATH_FLAGS },
+  view: streamOrText,
+  showsPlan: () => "nothing",
+
+  async run({ flags, project, view }) {
+    const { state } = await applyChanges(project, { ...runOptions(project, flags), mode: "refresh-only" });
+    view.show({ type: "outputs", state });
+    return 0;
+  },
+});
+
+async function runApply(context: Context<ApplyFlags>, planFile: string | undefined): Promise<number> {
+  const { flags, view, stdout } = context;
+  const asks = planFile === undefined && !flags.autoApprove;
+  if (asks && flags.json) {
+    fail("Nobody can approve the plan", "With -json nothing is asked. Give a saved plan, or -auto-approve.");
+  }
+  if (planFile !== undefined) warnOfIdleFlags(context);
+
+  let where: Whereabouts | undefined;
+  const project: Project = {
+    ...context.project,
+    emit(event) {
+      if (event.type === "workspace") where = event;
+      context.project.emit(event);
+    },
+  };
+  const approve = asks ? (plan: Plan) => confirm(plan, where, context) : undefined;
+  const { plan, applied, state, counts } = await applyChanges(project, {
+    ...planningOptions(project, flags),
+    planFile,
+    approve,
+  });
+  if (!applied) {
+    stdout.write(`${plan.mode === "destroy" ? "Destroy" : "Apply"} cancelled.\n`);
+    return 1;
+  }
+  view.show({ type: "applied", mode: flags.destroy ? "destroy" : "normal", counts });
+  if (!flags.destroy) view.show({ type: "outputs", state });
+  return 0;
+}
+
+/** As with the peers, -input=false is about variables, and the plan is still put to whoever holds the input. */
+async function confirm({ mode }: Plan, where: Whereabouts | undefined, context: Context): Promise<boolean> {
+  const { project, view, terminal, stdout, style } = context;
+  view.flush();
+  stdout.write("\n");
+  const lines = [where && `${describeWhereabouts(where)}.`, "Only 'yes' will be accepted to approve."];
+  const answer = await terminal.ask(
+    { title: QUESTIONS[mode], description: lines.filter(Boolean).join("\n") },
+    stdout,
+    style,
+  );
+  if (answer === undefined && !project.signal.aborted) {
+    fail(
+      "The plan was not approved",
+      "The input ended without an answer. In a script, use -auto-approve or a saved plan.",
+    );
+  }
+  return answer === "yes";
+}
+
+/** Wrappers pass the same flags to `plan` and `apply`, so these are no error. */
+function warnOfIdleFlags({ flags, project, view }: Context<ApplyFlags>): void {
+  const { targets, targetFiles, excludes, excludeFiles, replace, invoke } = flags;
+  if ([targets, targetFiles, excludes, excludeFiles, replace, invoke].every((list) => list.length === 0)) return;
+  const detail = "A saved plan is applied whole. -target, -exclude, -replace and -invoke count only when it is made.";
+  reporter(project)(warning("A flag has no effect", detail));
+  view.flush();
+}

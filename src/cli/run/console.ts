@@ -1,0 +1,95 @@
+import { createInterface } from "node:readline";
+import { diagnosticsOf } from "../../diagnostics/diagnostic.ts";
+import { type Console, withConsole } from "../../project/console.ts";
+import { decodeText } from "../../syntax/text.ts";
+import { renderType, renderValue } from "../../views/text/value.ts";
+import { type Context, defineCommand, flag, INPUT_FLAG, LOCK_FLAGS, STATE_FLAG, VARIABLE_FLAGS } from "../command.ts";
+import { completeName, isUnfinished } from "./console-input.ts";
+
+const HELP = `Type an expression to see its value, or type(EXPRESSION) to see its type.
+An open bracket or heredoc goes on in the next line. Tab completes a name, and
+the arrows bring back earlier lines. Leave with "exit" or Ctrl-D.
+`;
+
+export const consoleCommand = defineCommand({
+  description:
+    "Evaluates expressions against the variables, the locals and the state. It changes nothing.\n\n" +
+    "Expressions may also be piped in. The first error then ends it, with exit code 1.",
+  flags: {
+    plan: flag.bool("plan", "Make a plan first, and evaluate against the values that it foresees."),
+    ...VARIABLE_FLAGS,
+    ...INPUT_FLAG,
+    ...LOCK_FLAGS,
+    ...STATE_FLAG,
+  },
+  view: () => "data",
+
+  async run(context) {
+    const { flags, project, terminal, view } = context;
+    const isTyped = terminal.streams.stdin.isTTY === true;
+    // Piped lines are expressions, and must not be taken for answers.
+    await withConsole(isTyped ? project : { ...project, ask: undefined }, flags, (session) => {
+      view.flush();
+      return isTyped ? converse(session, context) : evaluatePiped(session, context);
+    });
+    return 0;
+  },
+});
+
+async function answerTo(input: string, session: Console): Promise<string> {
+  if (input.trim() === "") return "\n";
+  if (input.trim() === "help") return HELP;
+  const result = await session.evaluate(input);
+  return `${result.kind === "type" ? renderType(result.type) : renderValue(result.value)}\n`;
+}
+
+async function evaluatePiped(session: Console, { stdout, readStdin }: Context): Promise<void> {
+  let input = "";
+  for (const line of decodeText(await readStdin(), "<console-input>").match(/.*\r?\n|.+/g) ?? []) {
+    input += line;
+    if (input.trim() === "exit") return;
+    if (isUnfinished(input)) continue;
+    stdout.write(await answerTo(input, session));
+    input = "";
+  }
+  if (input !== "") stdout.write(await answerTo(input, session));
+}
+
+async function converse(session: Console, { project, terminal, stdout, view }: Context): Promise<void> {
+  const { stdin, stdout: output } = terminal.streams;
+  const completer = (line: string) => completeName(line, session.names());
+  const reader = createInterface({ input: stdin, output, completer, historySize: 1000, signal: project.signal });
+  let input = "";
+  const prompt = () => {
+    view.flush();
+    terminal.flush();
+    reader.setPrompt(input === "" ? "> " : ". ");
+    reader.prompt();
+  };
+  // Ctrl-C drops what has been typed, and leaves when there is nothing to drop.
+  reader.on("SIGINT", () => {
+    if (input + reader.line === "") return reader.close();
+    input = "";
+    reader.write(null, { ctrl: true, name: "e" });
+    reader.write(null, { ctrl: true, name: "u" });
+    prompt();
+  });
+  let isOpen = true;
+  reader.on("close", () => (isOpen = false));
+
+  prompt();
+  for await (const line of reader) {
+    input += `${line}\n`;
+    if (input.trim() === "exit") return reader.close();
+    if (!isUnfinished(input)) {
+      try {
+        stdout.write(await answerTo(input, session));
+      } catch (caught) {
+        for (const diagnostic of diagnosticsOf(caught)) project.emit({ type: "diagnostic", diagnostic });
+      }
+      input = "";
+    }
+    if (isOpen) prompt();
+  }
+  stdout.write("\n");
+}

@@ -1,0 +1,39 @@
+import { plan as makePlan } from "../../project/plan.ts";
+import { printable, wrap } from "../../views/text/style.ts";
+import { defineCommand, flag, STATE_FLAG } from "../command.ts";
+import { fullOrSummary, PLANNING_FLAGS, planningOptions, streamOrText } from "./plan-flags.ts";
+
+const HAS_CHANGES = 2;
+
+export const plan = defineCommand({
+  description:
+    "Compares the code, the state and the real objects, and shows what an apply would do. It changes nothing.\n\n" +
+    'Save the plan with -out, and "terrane apply FILE" does exactly that.',
+  flags: {
+    out: flag.string("out", "FILE", "Save the plan to this file. It holds secrets, as a state does."),
+    detailedExitcode: flag.bool("detailed-exitcode", "Exit with 0 for no changes, 1 for an error and 2 for changes."),
+    generateConfigOut: flag.string(
+      "generate-config-out",
+      "FILE",
+      "Write a resource block to this new file for each import block that lacks one.",
+    ),
+    ...PLANNING_FLAGS,
+    ...STATE_FLAG,
+  },
+  view: streamOrText,
+  showsPlan: fullOrSummary,
+
+  async run({ flags, project, view, stdout, style }) {
+    const { applyable, changes } = await makePlan(project, planningOptions(project, flags));
+    view.flush();
+    if (applyable && !flags.json && !project.env.TF_IN_AUTOMATION) {
+      const { out, generateConfigOut } = flags;
+      if (changes.some(({ generatedConfig }) => generatedConfig !== undefined)) {
+        const advice = `The generated blocks are in ${generateConfigOut}. Read and tidy them before you apply.`;
+        stdout.write(`\n${wrap(printable(advice), style.columns)}\n`);
+      }
+      if (out) stdout.write(printable(`\nSaved the plan to: ${out}\nApply it with: terrane apply "${out}"\n`));
+    }
+    return applyable && flags.detailedExitcode ? HAS_CHANGES : 0;
+  },
+});

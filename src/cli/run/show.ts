@@ -1,0 +1,82 @@
+import { fail } from "../../diagnostics/diagnostic.ts";
+import { type Shown, show as readShown } from "../../project/show.ts";
+import { stringifyJson } from "../../values/json.ts";
+import { type Context, defineCommand, flag, SHOW_SENSITIVE_FLAG, VARIABLE_FLAGS } from "../command.ts";
+import type { FlagValues } from "../flags.ts";
+
+const FLAGS = {
+  json: flag.bool("json", "Write the peers' JSON format. It holds sensitive values."),
+  summary: flag.bool("summary", "Show a plan with one line for each change."),
+  html: flag.bool("html", "Write a plan as one web page that needs no other file."),
+  markdown: flag.bool("markdown", "Write a plan as Markdown that fits a pull request comment."),
+  latest: flag.bool("state", "Show the current state. This is the default."),
+  plan: flag.string("plan", "FILE", "Show this saved plan."),
+  config: flag.bool("config", "Show the configuration. Needs -json."),
+  module: flag.string("module", "DIR", "Show the one module in this folder, with nothing installed. Needs -json."),
+  ...SHOW_SENSITIVE_FLAG,
+  ...VARIABLE_FLAGS,
+};
+
+const FORMS = ["json", "summary", "html", "markdown"] as const;
+
+type Form = (typeof FORMS)[number] | "text";
+
+export const show = defineCommand({
+  args: ["[FILE]"],
+  description: "Shows the current state, or the state or saved plan in a file.",
+  flags: FLAGS,
+  view: () => "data",
+
+  async run(context) {
+    const { flags, args, project, stdout } = context;
+    const [form = "text", other] = FORMS.filter((name) => flags[name]);
+    if (other) fail("Conflicting flags", `Choose -${form} or -${other}, not both.`);
+    if ([flags.latest, flags.plan, flags.config, flags.module, args[0]].filter(Boolean).length > 1) {
+      fail("Too many things to show", "Give only one of -state, -plan, -config, -module and FILE.");
+    }
+    const config = flags.config || flags.module !== undefined;
+    if (config && form !== "json") fail("Missing flag -json", "A configuration is shown only as JSON.");
+
+    const { variableFlags, module } = flags;
+    const shown = await readShown(project, { path: flags.plan ?? args[0], config, module, variableFlags });
+    if (shown.kind !== "plan" && (flags.plan !== undefined || (form !== "text" && form !== "json"))) {
+      fail("Not a plan", `-${flags.plan ? "plan" : form} needs a saved plan. Make one with "terrane plan -out=FILE".`);
+    }
+    stdout.write(form === "json" ? `${stringifyJson(await asJson(shown))}\n` : await forPeople(shown, form, context));
+    return 0;
+  },
+});
+
+async function asJson(shown: Shown) {
+  switch (shown.kind) {
+    case "plan":
+      return (await import("../../views/json/plan.ts")).planJson(shown.plan, shown.config, shown.schemas);
+    case "state":
+      return (await import("../../views/json/state.ts")).stateJson(shown.state, shown.schemas);
+    case "config":
+      return (await import("../../views/json/configuration.ts")).configurationJson(shown.config, shown.schemas);
+  }
+}
+
+async function forPeople(
+  shown: Shown,
+  form: Form,
+  { flags, style }: Context<FlagValues<typeof FLAGS>>,
+): Promise<string> {
+  const { showSensitive } = flags;
+  if (shown.kind !== "plan") {
+    if (shown.kind === "config" || shown.state === undefined) return "No state.\n";
+    return (await import("../../views/text/state.ts")).renderState(shown.state, shown.schemas, {
+      style,
+      showSensitive,
+    });
+  }
+  const plan = (await import("../../views/echoes.ts")).planForPeople(shown.plan, showSensitive);
+  if (form === "html") return (await import("../../views/page/page.ts")).renderPage(plan);
+  if (form === "markdown") return (await import("../../views/markdown.ts")).renderMarkdown(plan);
+  const [{ renderPlan }, { renderLosses }] = await Promise.all([
+    import("../../views/text/plan.ts"),
+    import("../../views/text/losses.ts"),
+  ]);
+  return renderPlan(plan, style, form === "summary") + renderLosses(plan, style);
+}
