@@ -1,0 +1,69 @@
+import { describe, test } from "vitest";
+import { project } from "../rig/project.ts";
+import { SHAPES } from "./shapes.ts";
+
+/** The changes of a plan, without the prose around them. */
+function changesIn(text) {
+  const lines = text.replaceAll("OpenTofu", "Terrane").split("\n");
+  const start = lines.findIndex((line) => /^( {2}# |Changes to Outputs)/.test(line));
+  const end = lines.findIndex((line, index) => index > start && /^(?!Plan:|Changes to|[-+]\/[-+] )\S/.test(line));
+  return lines
+    .slice(start, end < 0 ? undefined : end)
+    .join("\n")
+    .trimEnd();
+}
+
+/** Without what may differ: the time, the default registry, the order of one list, and what only Terraform writes. */
+function comparable(json) {
+  const {
+    timestamp: _,
+    applyable: _a,
+    complete: _c,
+    ...rest
+  } = JSON.parse(json.replaceAll("registry.terraform.io", "registry.opentofu.org"));
+  return { ...rest, relevant_attributes: rest.relevant_attributes?.map((entry) => JSON.stringify(entry)).sort() };
+}
+
+function pretendedState({ resource_changes }) {
+  const resources = resource_changes.map(({ mode, type, name, provider_name, change }) => ({
+    mode,
+    type,
+    name,
+    provider: `provider["${provider_name}"]`,
+    instances: [{ schema_version: SCHEMA_VERSIONS[type] ?? 0, attributes: { ...change.after, id: "id-1" } }],
+  }));
+  return JSON.stringify({ version: 4, terraform_version: "1.11.5", serial: 1, lineage: "l", outputs: {}, resources });
+}
+
+const SCHEMA_VERSIONS = { aws_security_group: 1, helm_release: 2 };
+
+describe.concurrent("plans and states read as OpenTofu's do", () => {
+  test.for(Object.entries(SHAPES))("%s", async ([, { files, before, after, flags = "", pretend }], { expect }) => {
+    const p = project({ ...files, "main.tf": before });
+    const both = (args) =>
+      Promise.all([p.terrane, p.tofu].map(async (tool) => (await tool.ok(args.replaceAll("TOOL", tool.name))).stdout));
+    async function comparePlans(flags) {
+      const [ours, theirs] = await both(`plan -no-color -refresh=false -lock=false -out=TOOL.plan ${flags}`);
+      expect.soft(changesIn(ours)).toBe(changesIn(theirs));
+      const [ourJson, theirJson] = (await both("show -json TOOL.plan")).map(comparable);
+      expect.soft(ourJson).toEqual(theirJson);
+      return theirJson;
+    }
+
+    await p.tofu.ok("init");
+    const created = await comparePlans("");
+    if (pretend) p.write({ "terraform.tfstate": pretendedState(created) });
+    else {
+      await p.tofu.ok("apply tofu.plan");
+      for (const command of ["show -no-color", "output -no-color", "output -json"]) {
+        const [ours, theirs] = await both(command);
+        if (!theirs.includes("No outputs found")) expect.soft(ours.trim()).toBe(theirs.trim());
+      }
+      const [ours, theirs] = (await both("show -json")).map(comparable);
+      expect.soft(ours).toEqual(theirs);
+      await comparePlans("-destroy");
+    }
+    p.write({ "main.tf": after });
+    await comparePlans(flags);
+  });
+});
