@@ -1,28 +1,15 @@
-// Proxies and trusted certificates, by the rules that the peers have from Go.
+// Connections that follow the environment's proxies and trusted certificates.
 import type { Agent } from "node:http";
 import tls from "node:tls";
-import ipaddr from "ipaddr.js";
+import type { Dispatcher } from "undici";
+import { proxyFor } from "./proxy.ts";
+import { plainFault, request, statusError } from "./service.ts";
 import type { Settings } from "./settings.ts";
 
-export function proxyFor(settings: Settings, url: URL): string | undefined {
-  const setting = (name: string) => settings.text(name, name.toUpperCase(), name);
-  const proxy = setting(url.protocol === "https:" ? "https_proxy" : "http_proxy");
-  const exceptions = `localhost,127.0.0.0/8,::1,${setting("no_proxy") ?? ""}`.toLowerCase().split(",");
-  if (!proxy || exceptions.some((entry) => covers(entry.trim(), url))) return undefined;
-  return proxy.includes("://") ? proxy : `http://${proxy}`;
-}
-
-function covers(entry: string, url: URL): boolean {
-  const host = url.hostname.replace(/^\[|\]$/g, "");
-  if (entry === "*" || entry === host) return true;
-  if (ipaddr.isValidCIDR(entry)) {
-    const range = ipaddr.parseCIDR(entry);
-    const address = ipaddr.isValid(host) ? ipaddr.parse(host) : undefined;
-    return address?.kind() === range[0].kind() && address.match(range);
-  }
-  const [, domain, port] = /^\*?([^:]+)(?::(\d+))?$/.exec(entry) ?? [];
-  if (!domain || (port && port !== (url.port || (url.protocol === "https:" ? "443" : "80")))) return false;
-  return domain.startsWith(".") ? host.endsWith(domain) : `.${host}`.endsWith(`.${domain}`);
+/** A block's own proxy arguments come before the variables. */
+export function proxyOf(settings: Settings, url: URL): string | undefined {
+  const setting = (name: string) => [name.toUpperCase(), settings.text(name, name.toUpperCase(), name)];
+  return proxyFor(url, Object.fromEntries(["https_proxy", "http_proxy", "no_proxy"].map(setting)));
 }
 
 /** Undefined stands for Node's own choice. */
@@ -39,6 +26,29 @@ export function trustedCertificates(settings: Settings): string[] | undefined {
 export async function agentFor(settings: Settings, options: tls.ConnectionOptions): Promise<Agent> {
   const { ProxyAgent } = await import("proxy-agent");
   const { ca = trustedCertificates(settings), rejectUnauthorized } = options;
-  const getProxyForUrl = (url: string) => proxyFor(settings, new URL(url)) ?? "";
+  const getProxyForUrl = (url: string) => proxyOf(settings, new URL(url)) ?? "";
   return new ProxyAgent({ ca, rejectUnauthorized, keepAlive: true, getProxyForUrl });
+}
+
+export async function dispatcherFor(proxy: string | undefined, options: tls.ConnectionOptions): Promise<Dispatcher> {
+  const { Agent, ProxyAgent } = await import("undici");
+  return proxy
+    ? new ProxyAgent({ uri: proxy, requestTls: options as object })
+    : new Agent({ connect: options as object });
+}
+
+/** For the single calls that signing in takes. */
+export async function fetchJson<T>(
+  settings: Settings,
+  action: string,
+  { method, url, token }: { method: "GET" | "POST"; url: URL; token?: string },
+): Promise<T> {
+  const dispatcher = await dispatcherFor(proxyOf(settings, url), { ca: trustedCertificates(settings) });
+  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  return request({ faultOf: plainFault, remedies: {} }, action, async () => {
+    const reply = await dispatcher.request({ origin: url.origin, path: url.pathname + url.search, method, headers });
+    const text = await reply.body.text();
+    if (reply.statusCode !== 200) throw statusError(reply.statusCode, text);
+    return JSON.parse(text) as T;
+  }).finally(() => dispatcher.destroy());
 }

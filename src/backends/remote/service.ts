@@ -10,6 +10,8 @@ export interface Fault {
   readonly message: string;
   /** How long the service asked us to wait. */
   readonly waitMs?: number | undefined;
+  /** The SDK has made its own retries. */
+  readonly isFinal?: boolean;
 }
 
 export interface Backoff {
@@ -47,6 +49,16 @@ const BROKEN_CONNECTION = new Set([
 
 export function isTransient({ status = 0, code = "" }: Fault): boolean {
   return status === 408 || status === 429 || (status >= 500 && status !== 501) || BROKEN_CONNECTION.has(code);
+}
+
+/** For requests made without an SDK. */
+export function statusError(status: number, message: string, waitMs?: number): Error {
+  return Object.assign(new Error(message), { status, waitMs });
+}
+
+export function plainFault(caught: Error): Fault {
+  const { status, code, message, waitMs } = caught as Fault;
+  return { status, code, message, waitMs };
 }
 
 export class RequestFailure extends DiagnosticError {

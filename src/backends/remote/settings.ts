@@ -3,15 +3,23 @@ import os from "node:os";
 import path from "node:path";
 import { fail, warning } from "../../diagnostics/diagnostic.ts";
 import { isMapping, isSequence } from "../../values/construct.ts";
+import { inKeyOrder, mapEntries } from "../../values/key-order.ts";
 import { toDouble } from "../../values/number.ts";
 import type { AttributeSchema } from "../../values/schema.ts";
-import type { Type } from "../../values/types.ts";
+import { type Type, Types } from "../../values/types.ts";
 import type { MappingValue, Value } from "../../values/value.ts";
 import type { BackendContext } from "../backend.ts";
 
 /** For a schema: arguments of one type. */
 export function optional(type: Type, names: readonly string[]): Record<string, AttributeSchema> {
   return Object.fromEntries(names.map((name) => [name, { type, optional: true }]));
+}
+
+/** For a schema: an argument that is an object, whose own attributes may be left out. */
+export function nested(members: Readonly<Record<string, AttributeSchema>>): AttributeSchema {
+  const attributes = inKeyOrder(new Map(Object.entries(members)));
+  const type = Types.object(mapEntries(attributes, (attribute) => attribute.type));
+  return { type, nested: { nesting: "single", attributes }, optional: true };
 }
 
 /**

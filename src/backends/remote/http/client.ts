@@ -1,8 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import type { Dispatcher } from "undici";
-import { proxyFor, trustedCertificates } from "../network.ts";
+import { dispatcherFor, proxyOf, trustedCertificates } from "../network.ts";
 import { md5Of } from "../note.ts";
-import { type Fault, isTransient, request, type Service } from "../service.ts";
+import { isTransient, plainFault, request, type Service, statusError } from "../service.ts";
 import type { Settings } from "../settings.ts";
 
 const REMEDIES = {
@@ -35,7 +35,7 @@ export class HttpClient {
   readonly #headers: Readonly<Record<string, string>>;
   readonly #tls: ReturnType<typeof tlsOptions>;
   /** By proxy. */
-  readonly #dispatchers = new Map<string | undefined, Dispatcher>();
+  readonly #dispatchers = new Map<string | undefined, Promise<Dispatcher>>();
 
   constructor(settings: Settings) {
     const count = (name: string) => settings.count(name, `TF_HTTP_${name.toUpperCase()}`);
@@ -43,7 +43,7 @@ export class HttpClient {
     this.#headers = headersOf(settings);
     this.#tls = tlsOptions(settings);
     this.#service = {
-      faultOf: (caught: Error & Fault) => ({ ...caught, code: caught.code, message: caught.message }),
+      faultOf: plainFault,
       isTransient: (fault) => isTransient(fault) || fault.code === "BadDigest",
       remedies: REMEDIES,
       backoff: {
@@ -62,8 +62,7 @@ export class HttpClient {
       const bytes = Buffer.from(await reply.body.arrayBuffer());
       if (status >= 300 && !expected.includes(status)) {
         // Not its body, which may echo the state.
-        const waitMs = 1000 * Number(headers["retry-after"]) || undefined;
-        throw Object.assign(new Error(STATUS_CODES[status] ?? "Refused"), { status, waitMs });
+        throw statusError(status, STATUS_CODES[status] ?? "Refused", 1000 * Number(headers["retry-after"]) || 0);
       }
       const digest = route.method === "GET" && status === 200 && headers["content-md5"];
       if (digest && digest !== md5Of(bytes, "base64")) {
@@ -74,17 +73,13 @@ export class HttpClient {
   }
 
   async close(): Promise<void> {
-    await Promise.all(Array.from(this.#dispatchers.values(), (dispatcher) => dispatcher.destroy()));
+    for await (const dispatcher of this.#dispatchers.values()) await dispatcher.destroy();
   }
 
   async #exchange({ method, url }: Route, body: Uint8Array | undefined): Promise<Dispatcher.ResponseData> {
     const undici = await import("undici");
-    const uri = proxyFor(this.#settings, url);
-    if (!this.#dispatchers.has(uri)) {
-      const tls = this.#tls;
-      const made = uri ? new undici.ProxyAgent({ uri, requestTls: tls }) : new undici.Agent({ connect: tls });
-      this.#dispatchers.set(uri, made);
-    }
+    const proxy = proxyOf(this.#settings, url);
+    if (!this.#dispatchers.has(proxy)) this.#dispatchers.set(proxy, dispatcherFor(proxy, this.#tls));
     const inUrl = url.username && basicAuth(decodeURIComponent(url.username), decodeURIComponent(url.password));
     return undici.request(url, {
       method: method as Dispatcher.HttpMethod,
@@ -94,7 +89,7 @@ export class HttpClient {
         ...this.#headers,
         ...(body && { "content-type": "application/json", "content-md5": md5Of(body, "base64") }),
       },
-      dispatcher: this.#dispatchers.get(uri),
+      dispatcher: await this.#dispatchers.get(proxy),
       maxRedirections: 10,
     });
   }

@@ -1,0 +1,48 @@
+import { diagnosticsOf } from "../../../diagnostics/diagnostic.ts";
+import { blockSchema } from "../../../values/schema-values.ts";
+import { Types } from "../../../values/types.ts";
+import { type BackendType, DEFAULT_WORKSPACE } from "../../backend.ts";
+import { AZURE_ARGUMENTS } from "../credentials/azure.ts";
+import { noHistoryWarning } from "../note.ts";
+import { optional, Settings } from "../settings.ts";
+import { Container } from "./container.ts";
+import { BlobSlot } from "./slot.ts";
+
+export const azurermBackendType: BackendType = {
+  schema: blockSchema({
+    storage_account_name: { type: Types.string, required: true },
+    container_name: { type: Types.string, required: true },
+    key: { type: Types.string, required: true },
+    ...optional(Types.string, ["resource_group_name", "access_key", "sas_token", "endpoint", "msi_endpoint"]),
+    ...optional(Types.bool, ["snapshot", "use_azuread_auth"]),
+    ...optional(Types.number, ["timeout_seconds"]),
+    ...AZURE_ARGUMENTS,
+  }),
+
+  async open(config, context) {
+    const settings = new Settings('the "azurerm" backend', config, context);
+    settings.unsupported("endpoint", 'Use "metadata_host"');
+    settings.unsupported("msi_endpoint", "Set MSI_ENDPOINT instead");
+    const key = settings.required("key");
+    const prefix = `${key}env:`;
+    const takesSnapshots = settings.flag("snapshot", "ARM_SNAPSHOT") ?? false;
+    const container = new Container(settings);
+    return {
+      hasWorkspaces: true,
+      async workspaces() {
+        // An empty blob was made only to be leased.
+        const states = (await container.list({ prefix })).filter(({ properties }) => properties.contentLength !== 0);
+        return states.map(({ name }) => name.slice(prefix.length)).filter((name) => !name.includes("/"));
+      },
+      slot: (name) => new BlobSlot(container, name === DEFAULT_WORKSPACE ? key : prefix + name, takesSnapshots),
+      // The account's setting takes other permissions to read, but a blob written under it has a version.
+      async inspect() {
+        const blob = await container.describe(key).catch((caught) => void diagnosticsOf(caught));
+        if (!blob || blob.versionId || takesSnapshots) return;
+        const remedy = "Turn on blob versioning for the storage account, or set snapshot = true.";
+        context.report(noHistoryWarning(`${container.location}/${key} was last written without versioning`, remedy));
+      },
+      [Symbol.asyncDispose]: async () => container.close(),
+    };
+  },
+};

@@ -1,0 +1,93 @@
+// A blob container, as the backend needs it.
+import type { Agent } from "node:http";
+import type { BlobItem, BlockBlobClient, ContainerClient, ContainerListBlobsOptions } from "@azure/storage-blob";
+import { agentFor } from "../network.ts";
+import { request, type Service, tolerate } from "../service.ts";
+import type { Settings } from "../settings.ts";
+import { containerClient } from "./account.ts";
+
+const SIGN_IN = 'Check the credentials, or run "az login".';
+
+const AZURE: Service = {
+  faultOf(caught) {
+    const { name, message, statusCode, code, details } = caught as Error & {
+      statusCode?: number;
+      code?: string;
+      details?: { errorCode?: string };
+    };
+    // The reply to HEAD has its code in a header alone.
+    const reason = name === "AbortError" ? "ETIMEDOUT" : (details?.errorCode ?? code ?? name);
+    return { status: statusCode, code: reason, message: message.split("\nRequestId:")[0] || "Refused" };
+  },
+  remedies: {
+    ContainerNotFound: 'Check "container_name". The container must exist before it can hold a state.',
+    ENOTFOUND: 'Check "storage_account_name" and the network.',
+    LeaseIdMissing: "The state is locked by another run, and Azure refuses a write even with -lock=false.",
+    CredentialUnavailableError: SIGN_IN,
+    AuthenticationRequiredError: SIGN_IN,
+    401: SIGN_IN,
+    403: 'Check the key or token and the account\'s firewall. Entra ID needs the role "Storage Blob Data Contributor".',
+  },
+};
+
+type Options = { abortSignal: AbortSignal | undefined };
+
+export class Container {
+  readonly location: string;
+  readonly #settings: Settings;
+  readonly #timeoutMs: number;
+  #client: Promise<ContainerClient> | undefined;
+  #agent: Agent | undefined;
+
+  constructor(settings: Settings) {
+    const [account, container] = [settings.required("storage_account_name"), settings.required("container_name")];
+    // Both become part of the address that credentials are sent to.
+    if (!/^[a-z\d]{3,24}$/.test(account)) settings.refuse("storage_account_name", "must be 3 to 24 of a-z and 0-9");
+    if (!/^\$?[a-z\d-]{3,63}$/.test(container)) settings.refuse("container_name", "must be 3 to 63 of a-z, 0-9 and -");
+    this.location = `azurerm://${account}/${container}`;
+    this.#settings = settings;
+    this.#timeoutMs = 1000 * (settings.count("timeout_seconds", "ARM_TIMEOUT_SECONDS") ?? 300);
+  }
+
+  onBlob<T>(verb: string, name: string, work: (blob: BlockBlobClient, options: Options) => Promise<T>): Promise<T> {
+    const action = `${verb} ${this.location}/${name}`;
+    return this.#request(action, (client, options) => work(client.getBlockBlobClient(name), options));
+  }
+
+  /** Undefined when the container exists and the blob does not. */
+  describe(name: string) {
+    return this.onBlob("read", name, (blob, options) => blob.getProperties(options)).catch(tolerate("BlobNotFound"));
+  }
+
+  async list(query: ContainerListBlobsOptions): Promise<BlobItem[]> {
+    const found: BlobItem[] = [];
+    let continuationToken: string | undefined;
+    do {
+      const { value: page } = await this.#request(`list ${this.location}`, (client, options) =>
+        client
+          .listBlobsFlat({ ...query, ...options })
+          .byPage({ continuationToken })
+          .next(),
+      );
+      found.push(...page.segment.blobItems);
+      continuationToken = page.continuationToken;
+    } while (continuationToken);
+    return found;
+  }
+
+  close(): void {
+    this.#agent?.destroy();
+  }
+
+  async #request<T>(action: string, work: (client: ContainerClient, options: Options) => Promise<T>): Promise<T> {
+    const client = await (this.#client ??= this.#connect());
+    const options = () => ({ abortSignal: this.#timeoutMs > 0 ? AbortSignal.timeout(this.#timeoutMs) : undefined });
+    return request(AZURE, action, () => work(client, options()));
+  }
+
+  async #connect(): Promise<ContainerClient> {
+    this.#agent = await agentFor(this.#settings, {});
+    const options = { agent: this.#agent, retryOptions: { maxTries: 1 } };
+    return containerClient(this.#settings, options);
+  }
+}

@@ -1,0 +1,111 @@
+// The options of an AWS client, from the arguments that the s3 backend and the aws_kms key provider share.
+import type { S3ClientConfig } from "@aws-sdk/client-s3";
+import { fail } from "../../../diagnostics/diagnostic.ts";
+import type { AttributeSchema } from "../../../values/schema.ts";
+import { Types } from "../../../values/types.ts";
+import { agentFor } from "../network.ts";
+import { type Fault, request, type Service } from "../service.ts";
+import { nested, optional, type Settings } from "../settings.ts";
+import { awsIdentity, type IdentityProvider, ROLE_ARGUMENTS } from "./aws-identity.ts";
+
+const TIMEOUTS = { connectionTimeout: 30_000, socketTimeout: 120_000 };
+
+/** Without the deprecated ones. */
+export const AWS_ARGUMENTS: Readonly<Record<string, AttributeSchema>> = {
+  ...optional(Types.string, ["region", "sts_region", "access_key", "secret_key", "token", "profile", "retry_mode"]),
+  ...optional(Types.string, ["http_proxy", "https_proxy", "no_proxy", "custom_ca_bundle"]),
+  ...optional(Types.string, ["ec2_metadata_service_endpoint", "ec2_metadata_service_endpoint_mode"]),
+  ...optional(Types.bool, ["insecure", "use_dualstack_endpoint", "use_fips_endpoint", "skip_metadata_api_check"]),
+  // These skip checks that we never make.
+  ...optional(Types.bool, ["skip_credentials_validation", "skip_region_validation", "skip_requesting_account_id"]),
+  ...optional(Types.number, ["max_retries"]),
+  ...optional(Types.set(Types.string), ["allowed_account_ids", "forbidden_account_ids"]),
+  ...optional(Types.list(Types.string), ["shared_config_files", "shared_credentials_files"]),
+  endpoints: nested(optional(Types.string, ["s3", "dynamodb", "sts", "iam"])),
+  ...ROLE_ARGUMENTS,
+};
+
+export type AwsOptions = Pick<
+  S3ClientConfig,
+  "region" | "maxAttempts" | "retryMode" | "useDualstackEndpoint" | "useFipsEndpoint" | "requestHandler"
+> & { readonly endpoint: string | undefined; readonly credentials?: IdentityProvider };
+
+const RENEW = 'Renew the credentials, as with "aws sso login".';
+
+export const AWS: Service = {
+  faultOf(caught): Fault {
+    const { name, message, code, $metadata } = caught as Error & { code?: string; $metadata?: Record<string, number> };
+    const status = $metadata?.httpStatusCode;
+    return { status, code: code ?? name, message, isFinal: $metadata !== undefined };
+  },
+  // The SDK has retried all but a clash of conditional writes, and a body that broke off.
+  isTransient: ({ code, isFinal }) => code === "ConditionalRequestConflict" || (!isFinal && code === "ECONNRESET"),
+  remedies: {
+    NoSuchBucket: 'Check "bucket". The bucket must exist before it can hold a state.',
+    PermanentRedirect: 'The bucket is in another region. Correct "region".',
+    ResourceNotFoundException: 'Check "dynamodb_table" and "region".',
+    CredentialsProviderError:
+      'Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or run "aws sso login".',
+    ExpiredToken: RENEW,
+    ExpiredTokenException: RENEW,
+    403: "Check the credentials and their permissions. Without s3:ListBucket, S3 also answers so for a new state.",
+  },
+};
+
+/** Checks the arguments, and gives what makes the options of one service's client. `service` is as in `endpoints`. */
+export function awsOptions(settings: Settings): (service: string) => Promise<AwsOptions> {
+  const retryMode = settings.text("retry_mode", "AWS_RETRY_MODE");
+  if (retryMode && !/^(standard|adaptive)$/.test(retryMode))
+    settings.refuse("retry_mode", "must be standard or adaptive");
+  settings.exclusive("allowed_account_ids", "forbidden_account_ids");
+  const bundle = settings.text("custom_ca_bundle", "AWS_CA_BUNDLE");
+  const ca = bundle && settings.read("custom_ca_bundle", bundle);
+  const common = {
+    region: settings.required("region", "AWS_REGION", "AWS_DEFAULT_REGION"),
+    maxAttempts: 1 + (settings.count("max_retries") ?? 5),
+    retryMode,
+    useDualstackEndpoint: settings.flag("use_dualstack_endpoint", "AWS_USE_DUALSTACK_ENDPOINT"),
+    useFipsEndpoint: settings.flag("use_fips_endpoint", "AWS_USE_FIPS_ENDPOINT"),
+  };
+  async function anonymous(service: string): Promise<AwsOptions> {
+    const { NodeHttpHandler } = await import("@smithy/node-http-handler");
+    const agent = await agentFor(settings, { ca, rejectUnauthorized: !settings.flag("insecure") });
+    const endpoint = endpointOf(settings, service);
+    return {
+      ...common,
+      // The SDK refuses to choose a kind of endpoint when it is given one.
+      ...(endpoint && { useDualstackEndpoint: false, useFipsEndpoint: false }),
+      ...(service === "sts" && { region: settings.text("sts_region") ?? common.region }),
+      endpoint,
+      requestHandler: new NodeHttpHandler({ httpAgent: agent, httpsAgent: agent, ...TIMEOUTS }),
+    };
+  }
+  const identify = awsIdentity(settings);
+  async function signIn(): Promise<IdentityProvider> {
+    const sts = await anonymous("sts");
+    const credentials = await identify(sts);
+    await checkAccount(settings, { ...sts, credentials });
+    return credentials;
+  }
+  let identity: Promise<IdentityProvider> | undefined;
+  return async (service) => ({ ...(await anonymous(service)), credentials: await (identity ??= signIn()) });
+}
+
+function endpointOf(settings: Settings, service: string): string | undefined {
+  const upper = service.toUpperCase();
+  const variables = [`AWS_ENDPOINT_URL_${upper}`, `AWS_${upper}_ENDPOINT`, "AWS_ENDPOINT_URL"];
+  const name = `endpoints.${service}`;
+  const given =
+    settings.text(name) ?? settings.text(service === "s3" ? "endpoint" : `${service}_endpoint`, ...variables);
+  return given && settings.url(name, given.includes("://") ? given : `https://${given}`).href;
+}
+
+async function checkAccount(settings: Settings, options: AwsOptions): Promise<void> {
+  const [allowed, forbidden] = [settings.list("allowed_account_ids"), settings.list("forbidden_account_ids")];
+  if (allowed.length + forbidden.length === 0) return;
+  const { STS } = await import("@aws-sdk/client-sts");
+  const { Account = "" } = await request(AWS, "find the AWS account", () => new STS(options).getCallerIdentity({}));
+  if (allowed.length > 0 ? allowed.includes(Account) : !forbidden.includes(Account)) return;
+  const rule = allowed.length > 0 ? 'is not in "allowed_account_ids"' : 'is in "forbidden_account_ids"';
+  fail("Wrong AWS account", `The credentials are of account ${Account}, which ${rule}. Use other credentials.`);
+}

@@ -1,0 +1,128 @@
+// The peers' lock: an advisory lock on the row's id, or, while there is no row, on a key that stands for creating one.
+// OpenTofu's key is a hash of the table's name. Terraform's is -1 for the whole database, which we take shared, so as
+// to keep out Terraform and not each other.
+import type { PoolClient } from "pg";
+import { type Lock, type LockHolder, type Locking, WriteConflict } from "../../backend.ts";
+import { parseLockInfo } from "../../lock-info.ts";
+import { MOST_RACES } from "../record-lock.ts";
+import type { Database } from "./database.ts";
+import type { Tables } from "./tables.ts";
+
+const TERRAFORM_KEY = "-1";
+
+export class AdvisoryLock implements Locking {
+  readonly #database: Database;
+  readonly #tables: Tables;
+  readonly #workspace: string;
+  readonly #creationKey: string;
+  #isHeld = false;
+  /** Undefined, though the lock is held, once it has broken. */
+  #client: PoolClient | undefined;
+
+  constructor(database: Database, tables: Tables, workspace: string) {
+    this.#database = database;
+    this.#tables = tables;
+    this.#workspace = workspace;
+    this.#creationKey = String(-fnv1(`${tables.schemaName}\0${tables.tableName}`));
+  }
+
+  async acquire(): Promise<{ lock: Lock } | { holder: LockHolder }> {
+    const holder = await this.#database.retrying("lock the state", () => this.#connectAndLock());
+    if (holder) return { holder };
+    this.#isHeld = true;
+    // Nobody sees this heartbeat. It keeps a firewall from dropping the quiet connection.
+    const heartbeat = async () => void (await this.#client?.query("select").catch(() => {}));
+    const release = async () => {
+      const client = this.#client;
+      [this.#client, this.#isHeld] = [undefined, false];
+      if (client) await this.#hangUp(client);
+    };
+    return { lock: { release, heartbeat } };
+  }
+
+  /** Does `work` on the connection that holds the lock, if one was taken. One that broke is replaced, if it can be. */
+  async guarded<T>(action: string, work: (client: PoolClient) => Promise<T>): Promise<T> {
+    if (!this.#isHeld) return this.#database.run(action, work);
+    const outcome = await this.#database.retrying(action, async () => {
+      if (!this.#client && (await this.#connectAndLock())) return undefined;
+      const client = this.#client!;
+      try {
+        return { result: await work(client) };
+      } catch (caught) {
+        // Only a connection that is gone is given up, since the lock goes with it.
+        await client.query("rollback").catch(() => {
+          this.#client = undefined;
+          this.#database.end(client);
+        });
+        throw caught;
+      }
+    });
+    if (!outcome) throw new WriteConflict("lock-lost");
+    return outcome.result;
+  }
+
+  /** Moves the lock to a row that has just been inserted, so that other workspaces need not wait for us. */
+  async moveToRow(client: PoolClient, id: string): Promise<void> {
+    if (this.#isHeld && (await tryLock(client, id))) await this.#endCreation(client, "");
+  }
+
+  async #connectAndLock(): Promise<LockHolder | undefined> {
+    const client = await this.#database.borrow();
+    const holder = await this.#lock(client).catch((caught) => this.#database.discard(client, caught));
+    if (holder) await this.#hangUp(client);
+    else this.#client = client;
+    return holder;
+  }
+
+  async #lock(client: PoolClient): Promise<LockHolder | undefined> {
+    const sql = `select id from ${this.#tables.states} where name = $1`;
+    const rowId = async (): Promise<string | undefined> => (await client.query(sql, [this.#workspace])).rows[0]?.id;
+    for (let tries = 0; tries < MOST_RACES; tries++) {
+      const id = await rowId();
+      // A peer that has created the row goes on under the key for creating it, so that key must be free too.
+      const mode = id ? "_shared" : "";
+      if (id && !(await tryLock(client, id))) return holderOf(client, id);
+      if (!(await tryLock(client, this.#creationKey, mode))) return holderOf(client, this.#creationKey);
+      if (!(await tryLock(client, TERRAFORM_KEY, "_shared"))) return holderOf(client, TERRAFORM_KEY);
+      if (id) await this.#endCreation(client, mode);
+      if ((await rowId()) === id) return undefined;
+      await client.query("select pg_advisory_unlock_all()");
+    }
+    return { id: undefined, info: undefined };
+  }
+
+  async #endCreation(client: PoolClient, mode: Mode): Promise<void> {
+    const sql = `select pg_advisory_unlock${mode}($1::bigint), pg_advisory_unlock_shared($2::bigint)`;
+    await client.query(sql, [this.#creationKey, TERRAFORM_KEY]);
+  }
+
+  /** Closing alone would free the locks too, but only some time after we have gone on. */
+  async #hangUp(client: PoolClient): Promise<void> {
+    await client.query("select pg_advisory_unlock_all()").catch(() => {});
+    this.#database.end(client);
+  }
+}
+
+type Mode = "" | "_shared";
+
+async function tryLock(client: PoolClient, key: string, mode: Mode = ""): Promise<boolean> {
+  return (await client.query(`select pg_try_advisory_lock${mode}($1::bigint) as taken`, [key])).rows[0].taken;
+}
+
+/** Nothing is stored with the lock, but the server knows its session. */
+async function holderOf(client: PoolClient, key: string): Promise<LockHolder> {
+  const { rows } = await client.query(
+    `select concat_ws('@', usename, host(client_addr)) as who, backend_start as since
+     from pg_locks join pg_stat_activity using (pid)
+     where locktype = 'advisory' and objsubid = 1 and granted and datname = current_database()
+       and ((classid::bigint << 32) | objid::bigint) = $1::bigint`,
+    [key],
+  );
+  const [session] = rows;
+  const info = session && { ...parseLockInfo("{}")!, Who: session.who, Created: session.since?.toISOString() ?? "" };
+  return { id: undefined, info };
+}
+
+function fnv1(text: string): number {
+  return Buffer.from(text).reduce((hash, byte) => (Math.imul(hash, 0x01000193) ^ byte) >>> 0, 0x811c9dc5);
+}

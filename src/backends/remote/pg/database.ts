@@ -1,0 +1,91 @@
+import type { Pool, PoolClient, PoolConfig } from "pg";
+import { isTransient, plainFault, request, type Service } from "../service.ts";
+import type { Settings } from "../settings.ts";
+import { poolConfig } from "./connection-string.ts";
+
+/**
+ * A broken connection, a server that is starting, stopping or full, a deadlock, and another run that creates the same
+ * table at the same moment.
+ */
+const TRANSIENT = /^(0800.|57P0[123]|53300|40001|40P01|23505|42P0[67]|42710)$/;
+
+const POSTGRES: Service = {
+  faultOf(caught) {
+    const fault = plainFault(caught);
+    // The driver gives these no code.
+    const isCut = /^Connection terminated|connection error and is not queryable/.test(caught.message);
+    return isCut ? { ...fault, code: "ECONNRESET" } : fault;
+  },
+  isTransient: (fault) => isTransient(fault) || TRANSIENT.test(fault.code ?? ""),
+  remedies: {
+    "": 'Check "conn_str" or PG_CONN_STR. For a server without TLS, add sslmode=disable.',
+    "28P01": 'Check the user and the password in "conn_str" or PG_CONN_STR.',
+    "3D000": "The database must exist before it can hold a state.",
+    "3F000": 'Check "schema_name", or remove "skip_schema_creation".',
+    "42P01": 'Check "schema_name" and "table_name", or remove "skip_table_creation".',
+    "42501": "Grant the user what it lacks.",
+  },
+};
+
+export class Database {
+  readonly location: string;
+  readonly #config: PoolConfig;
+  readonly #prepare: (client: PoolClient) => Promise<void>;
+  readonly #borrowed = new Set<PoolClient>();
+  #pool: Promise<Pool> | undefined;
+  #isPrepared = false;
+
+  /** `prepare` runs before any other work. */
+  constructor(settings: Settings, prepare: (client: PoolClient) => Promise<void>) {
+    this.#config = poolConfig(settings);
+    this.#prepare = prepare;
+    const { host, port, database = "" } = this.#config;
+    this.location = `postgres://${host}:${port}/${database}`;
+  }
+
+  /** Does `work` on a connection, and again on another after a transient error. */
+  run<T>(action: string, work: (client: PoolClient) => Promise<T>): Promise<T> {
+    return this.retrying(action, async () => {
+      const client = await this.borrow();
+      const result = await work(client).catch((caught) => this.discard(client, caught));
+      this.#borrowed.delete(client);
+      client.release();
+      return result;
+    });
+  }
+
+  retrying<T>(action: string, work: () => Promise<T>): Promise<T> {
+    return request(POSTGRES, `${action} in ${this.location}`, work);
+  }
+
+  /** A connection of one's own, until `end`. */
+  async borrow(): Promise<PoolClient> {
+    const client = await (await (this.#pool ??= this.#connect())).connect();
+    this.#borrowed.add(client);
+    if (!this.#isPrepared) await this.#prepare(client).catch((caught) => this.discard(client, caught));
+    this.#isPrepared = true;
+    return client;
+  }
+
+  /** Closes the connection, and with it its locks and its transaction. */
+  end(client: PoolClient): void {
+    if (this.#borrowed.delete(client)) client.release(true);
+  }
+
+  discard(client: PoolClient, caught: unknown): never {
+    this.end(client);
+    throw caught;
+  }
+
+  async close(): Promise<void> {
+    for (const client of this.#borrowed) this.end(client);
+    await (await this.#pool)?.end();
+  }
+
+  async #connect(): Promise<Pool> {
+    const { Pool } = await import("pg");
+    // A connection that breaks between queries fails the next one, which is soon enough.
+    const ignore = () => {};
+    return new Pool(this.#config).on("error", ignore).on("connect", (client) => client.on("error", ignore));
+  }
+}

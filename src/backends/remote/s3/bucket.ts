@@ -1,0 +1,165 @@
+// S3, and the stores that copy its interface, as the backend needs them.
+import type { ObjectCannedACL, PutObjectRequest, S3 } from "@aws-sdk/client-s3";
+import { AWS, type AwsOptions } from "../credentials/aws.ts";
+import { md5Of } from "../note.ts";
+import { failedWith, request, tolerate } from "../service.ts";
+import type { Settings } from "../settings.ts";
+
+export interface S3Object {
+  readonly bytes: Uint8Array;
+  readonly etag: string;
+  readonly time: Date | undefined;
+  readonly metadata: Readonly<Record<string, string>>;
+}
+
+export interface Upload {
+  readonly key: string;
+  readonly bytes: Uint8Array;
+  readonly metadata: Record<string, string>;
+  readonly tags: [string, string][];
+}
+
+export class S3Bucket {
+  readonly name: string;
+  readonly #connect: () => Promise<S3>;
+  readonly #customerKey: Partial<PutObjectRequest>;
+  readonly #putOptions: Partial<PutObjectRequest>;
+  #client: S3 | undefined;
+  #connecting: Promise<S3> | undefined;
+
+  constructor(settings: Settings, optionsFor: (service: string) => Promise<AwsOptions>) {
+    this.name = settings.required("bucket");
+    const skipsChecksum = settings.flag("skip_s3_checksum");
+    const { customerKey, serverSide } = encryptionOf(settings);
+    this.#customerKey = customerKey ?? {};
+    this.#putOptions = {
+      ...serverSide,
+      ACL: settings.text("acl") as ObjectCannedACL | undefined,
+      ChecksumAlgorithm: skipsChecksum ? undefined : "SHA256",
+      ContentType: "application/json",
+    };
+    this.#connect = async () => {
+      const [{ S3 }, options] = await Promise.all([import("@aws-sdk/client-s3"), optionsFor("s3")]);
+      return (this.#client = new S3({
+        ...options,
+        forcePathStyle: settings.flag("use_path_style") ?? settings.flag("force_path_style"),
+        requestChecksumCalculation: "WHEN_REQUIRED",
+        responseChecksumValidation: skipsChecksum ? "WHEN_REQUIRED" : "WHEN_SUPPORTED",
+        expectContinueHeader: false,
+      }));
+    };
+  }
+
+  /** Undefined when the bucket exists and the object does not. */
+  get(Key: string, VersionId?: string): Promise<S3Object | undefined> {
+    // A malformed version is a bad argument, and a marker of deletion cannot be fetched.
+    const noSuchVersion = VersionId ? ["NoSuchVersion", "InvalidArgument", "MethodNotAllowed"] : [];
+    return this.#request("read", Key, async (s3) => {
+      const reply = await s3.getObject({ ...this.#target(Key), VersionId });
+      const bytes = await reply.Body!.transformToByteArray();
+      return { bytes, etag: reply.ETag!, time: reply.LastModified, metadata: reply.Metadata ?? {} };
+    }).catch(tolerate("NoSuchKey", ...noSuchVersion));
+  }
+
+  /** Cannot tell a missing object from a missing bucket. */
+  head(Key: string, VersionId?: string) {
+    return this.#request("read", Key, (s3) => s3.headObject({ ...this.#target(Key), VersionId })).catch(tolerate(404));
+  }
+
+  /** False if the object exists. The store must keep this condition, since a lock rests on it. */
+  async create(upload: Upload): Promise<boolean> {
+    return (await this.#put(upload, { IfNoneMatch: "*" }).catch(tolerate(412))) !== undefined;
+  }
+
+  /** Gives the new ETag, or undefined if the stored one is not `etag`. */
+  replace(upload: Upload, etag: string | undefined): Promise<string | undefined> {
+    const condition = etag ? { IfMatch: etag } : { IfNoneMatch: "*" };
+    return this.#ifUnchanged(upload.key, etag, (isConditional) => this.#put(upload, isConditional ? condition : {}));
+  }
+
+  /** False if the stored ETag is not `etag`. */
+  async delete(Key: string, etag?: string): Promise<boolean> {
+    const remove = (isConditional: boolean) => {
+      const input = { Bucket: this.name, Key, IfMatch: isConditional ? etag : undefined };
+      return this.#request("delete", Key, (s3) => s3.deleteObject(input));
+    };
+    return (await (etag ? this.#ifUnchanged(Key, etag, remove) : remove(false))) !== undefined;
+  }
+
+  async keys(Prefix: string): Promise<string[]> {
+    const keys: string[] = [];
+    let ContinuationToken: string | undefined;
+    do {
+      const input = { Bucket: this.name, Prefix, ContinuationToken };
+      const page = await this.#request("list", Prefix, (s3) => s3.listObjectsV2(input));
+      keys.push(...(page.Contents ?? []).map(({ Key }) => Key!));
+      ContinuationToken = page.NextContinuationToken;
+    } while (ContinuationToken);
+    return keys;
+  }
+
+  /** Newest first, as S3 lists them. Longer keys with this prefix follow, and end the search. */
+  async versions(key: string, limit: number): Promise<{ version: string; time: Date }[]> {
+    const found = [];
+    for (let marker: object | undefined = {}; marker && found.length < limit; ) {
+      const input: { Bucket: string } = { Bucket: this.name, ...marker };
+      const page = await this.#request("list the versions of", key, (s3) =>
+        s3.listObjectVersions({ ...input, Prefix: key, MaxKeys: Math.min(limit + 1, 1000) }),
+      );
+      found.push(...(page.Versions ?? []).filter(({ Key }) => Key === key));
+      const hasMore = page.IsTruncated && page.NextKeyMarker === key;
+      marker = hasMore ? { KeyMarker: key, VersionIdMarker: page.NextVersionIdMarker } : undefined;
+    }
+    return found.slice(0, limit).map(({ VersionId, LastModified }) => ({ version: VersionId!, time: LastModified! }));
+  }
+
+  async isVersioned(): Promise<boolean> {
+    const { Status } = await this.#request("describe", "", (s3) => s3.getBucketVersioning({ Bucket: this.name }));
+    return Status === "Enabled";
+  }
+
+  close(): void {
+    this.#client?.destroy();
+  }
+
+  /** Some copies of S3 refuse every condition. A refusal of what is in fact unchanged is sent again without one. */
+  async #ifUnchanged<T>(key: string, etag: string | undefined, send: (isConditional: boolean) => Promise<T>) {
+    try {
+      return await send(true);
+    } catch (caught) {
+      if (!failedWith(caught, 412, 501, "NoSuchKey")) throw caught;
+      return (await this.head(key))?.ETag === etag ? send(false) : undefined;
+    }
+  }
+
+  async #put({ key, bytes, metadata, tags }: Upload, condition: Partial<PutObjectRequest>): Promise<string> {
+    const Tagging = new URLSearchParams(tags).toString() || undefined;
+    const input = { ...this.#putOptions, ...this.#target(key), ...condition, Body: bytes, Metadata: metadata, Tagging };
+    return (await this.#request("write", key, (s3) => s3.putObject(input))).ETag!;
+  }
+
+  #target(Key: string) {
+    return { ...this.#customerKey, Bucket: this.name, Key };
+  }
+
+  async #request<T>(verb: string, key: string, work: (s3: S3) => Promise<T>): Promise<T> {
+    const s3 = await (this.#connecting ??= this.#connect());
+    return request(AWS, `${verb} s3://${this.name}/${key}`, () => work(s3));
+  }
+}
+
+function encryptionOf(settings: Settings): Partial<Record<"customerKey" | "serverSide", Partial<PutObjectRequest>>> {
+  const kmsKey = settings.text("kms_key_id");
+  const supplied = settings.text("sse_customer_key", "AWS_SSE_CUSTOMER_KEY");
+  if (kmsKey && supplied) settings.refuse("kms_key_id", 'cannot be set beside "sse_customer_key". Remove one of them');
+  const key = supplied && settings.key("sse_customer_key", supplied);
+  if (!settings.flag("encrypt")) {
+    // The peers do not use it either, and could not read a state that we had encrypted with a key of our own.
+    const unused = kmsKey ? "kms_key_id" : key && "sse_customer_key";
+    if (unused) settings.warn("The key is not used", unused, "has no effect without encrypt = true");
+    return {};
+  }
+  if (!key) return { serverSide: { ServerSideEncryption: kmsKey ? "aws:kms" : "AES256", SSEKMSKeyId: kmsKey } };
+  const SSECustomerKey = key.toString("base64");
+  return { customerKey: { SSECustomerAlgorithm: "AES256", SSECustomerKey, SSECustomerKeyMD5: md5Of(key, "base64") } };
+}
