@@ -1,7 +1,7 @@
 // Times to the second, each on the clock of its own zone.
 import {
   formatTimestamp,
-  parseDuration,
+  durationOf,
   parseTimestamp,
   type Timestamp,
   wallClock,
@@ -27,7 +27,12 @@ export function now(): string {
 }
 
 export function timeOf(text: string, name: string): Timestamp {
-  return explained("Invalid time", () => parseTimestamp(text, name, "lenient"));
+  try {
+    return parseTimestamp(text, name, "lenient");
+  } catch (caught) {
+    if (!(caught instanceof Refusal)) throw caught;
+    throw new ProviderError("Invalid time", `"${name}" ${caught.problem}.`, name);
+  }
 }
 
 /** The same time as the plugin writes it: without a fraction, and with "Z" for UTC. */
@@ -36,8 +41,11 @@ export function rewritten(text: string, name: string): string {
 }
 
 /** In nanoseconds. */
-export function durationOf(text: string, name: string): bigint {
-  return explained("Invalid duration", () => parseDuration(text, name));
+export function nanosecondsOf(text: string, name: string): bigint {
+  const nanoseconds = durationOf(text);
+  if (nanoseconds !== undefined) return nanoseconds;
+  const detail = `"${name}" must be numbers with the units ns, us, ms, s, m or h, such as "1h30m", below 292 years.`;
+  throw new ProviderError("Invalid duration", detail, name);
 }
 
 /** A day that the month lacks runs on into the next one. */
@@ -63,13 +71,4 @@ export function partsOf(time: Timestamp) {
 
 function unixOf(time: Timestamp): number {
   return wallClock(time).getTime() / 1000 - time.offset * 60;
-}
-
-function explained<T>(summary: string, parse: () => T): T {
-  try {
-    return parse();
-  } catch (caught) {
-    if (!(caught instanceof Refusal)) throw caught;
-    throw new ProviderError(summary, `"${caught.parameter}" ${caught.problem}.`, caught.parameter);
-  }
 }

@@ -1,7 +1,7 @@
 import { formatTimestamp, type Timestamp, wallClock } from "../../../language/functions/timestamp.ts";
 import { defineFunction } from "../define/definition.ts";
 import { Shapes } from "../define/shapes.ts";
-import { atSecond, durationOf, partsOf, timeOf } from "./calendar.ts";
+import { atSecond, nanosecondsOf, partsOf, timeOf } from "./calendar.ts";
 
 const { integer, int64, number, string } = Shapes;
 const DAY_MS = 86_400_000;
@@ -50,7 +50,7 @@ export const durationParse = defineFunction({
     nanoseconds: int64,
   }),
   run({ duration }) {
-    const nanoseconds = durationOf(duration, "duration");
+    const nanoseconds = nanosecondsOf(duration, "duration");
     // The whole part is taken first, since the nanoseconds may not fit in a double.
     const inUnits = (size: bigint) => Number(nanoseconds / size) + Number(nanoseconds % size) / Number(size);
     return {

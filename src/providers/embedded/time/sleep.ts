@@ -4,7 +4,7 @@ import { ProviderError } from "../define/provider-error.ts";
 import { Shapes } from "../define/shapes.ts";
 import { invalidId, requireOne } from "../rules.ts";
 import { triggers } from "./attributes.ts";
-import { durationOf, now } from "./calendar.ts";
+import { nanosecondsOf, now } from "./calendar.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -25,17 +25,17 @@ export const sleep = defineResource({
   },
   validate: (config) => requireOne("at least", config, ["create_duration", "destroy_duration"]),
   async create({ create_duration }, { signal }) {
-    if (create_duration) await wait(durationOf(create_duration, "create_duration"), signal);
+    if (create_duration) await wait(nanosecondsOf(create_duration, "create_duration"), signal);
     return { id: now() };
   },
   async delete({ destroy_duration }, { signal }) {
-    if (destroy_duration) await wait(durationOf(destroy_duration, "destroy_duration"), signal);
+    if (destroy_duration) await wait(nanosecondsOf(destroy_duration, "destroy_duration"), signal);
   },
   import(id) {
     const texts = id.split(",");
     if (texts.length !== 2 || id === ",")
       throw invalidId("CREATE_DURATION,DESTROY_DURATION, with at least one of them");
-    for (const text of texts) if (text) durationOf(text, "id");
+    for (const text of texts) if (text) nanosecondsOf(text, "id");
     return { id: now(), create_duration: texts[0] || null, destroy_duration: texts[1] || null, triggers: new Map() };
   },
 });
