@@ -50,7 +50,7 @@ describe.each(Object.keys(backends))("%s backend", (label) => {
       return body({ name, ours, terrane, tofu, stored, holds });
     });
 
-  /** Has both tools initialised on a state that `holder` wrote, then runs `body` while `holder` is in the middle of an apply. */
+  /** Initialises both tools on a state that `holder` wrote, then runs `body` in the middle of its next apply. */
   async function midApply({ name, ours, holds }, holder, other, body) {
     await holder.ok("init");
     await holder.apply();

@@ -4,14 +4,28 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { test } from "vitest";
-import { startFakeGcp } from "../rig/fake-gcp/server.mjs";
 import { tail, until } from "../rig/job.mjs";
 import { project } from "../rig/project.ts";
 import { twoCheckouts } from "./checkouts.ts";
-import { exists, lookInto, serviceName } from "./google-console.ts";
+import {
+  addresses,
+  changesNothing,
+  cloud,
+  exists,
+  gcp,
+  generations,
+  image,
+  inOrder,
+  lock,
+  minInstances,
+  passwords,
+  recordedMinInstances,
+  scaleInConsole,
+  service,
+  serviceName,
+  state,
+} from "./google-console.ts";
 
-const gcp = await startFakeGcp({ buckets: ["acme-tfstate"] });
-const { cloud } = gcp;
 const PASSWORDS = ["first-s3cret-7f3a9c", "second-s3cret-51be02"];
 const p = project({}, { ...gcp.env, TF_VAR_db_password: PASSWORDS[0] });
 const { ours, theirs, edit } = twoCheckouts(p, "google");
@@ -29,22 +43,7 @@ const EVERYTHING = [
   "module.app.google_compute_subnetwork.app",
   "module.app.google_secret_manager_secret.db",
 ];
-const {
-  service,
-  minInstances,
-  image,
-  passwords,
-  generations,
-  state,
-  addresses,
-  recordedMinInstances,
-  lock,
-  scaleInConsole,
-  changesNothing,
-  inOrder,
-} = lookInto(gcp);
-
-/** Runs `body(job)` while `holder` is stuck in the middle of rolling out `tag`. Unless killed, the apply must then finish. */
+/** Runs `body(job)` while `holder` is stuck rolling out `tag`. Unless killed, the apply must then finish. */
 async function midApply(holder, tag, body) {
   service("dev");
   edit({ "envs/dev/image.auto.tfvars": `image = "example/orders:${tag}"\n` });

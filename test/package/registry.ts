@@ -1,7 +1,7 @@
 // An npm registry that serves the packages of package-lock.json out of node_modules.
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { create } from "tar";
 import { listen } from "../rig/listen.mjs";
 import { ROOT } from "../rig/project.ts";
 
@@ -15,8 +15,8 @@ export function unpinnedLock() {
 }
 
 function pack(folder) {
-  const filter = (name) => !name.startsWith("./node_modules");
-  return create({ cwd: path.join(ROOT, folder), prefix: "package", gzip: { level: 1 }, filter }, ["."]).concat();
+  const { dir, base } = path.parse(path.join(ROOT, folder));
+  return execFileSync("tar", ["-c", "-C", dir, `--exclude=${base}/node_modules`, base], { maxBuffer: Infinity });
 }
 
 export async function startRegistry() {
@@ -29,10 +29,10 @@ export async function startRegistry() {
     return [entry.version, { ...manifest, name: nameOf([folder, entry]), dist: { tarball: `${url}/-/${folder}.tgz` } }];
   }
 
-  const { url } = await listen(async (request) => {
+  const { url } = await listen((request) => {
     const wanted = decodeURIComponent(request.path.slice(1));
     const archive = packages.find(([folder]) => wanted === `-/${folder}.tgz`);
-    if (archive && existsSync(path.join(ROOT, archive[0]))) return { status: 200, body: await pack(archive[0]) };
+    if (archive && existsSync(path.join(ROOT, archive[0]))) return { status: 200, body: pack(archive[0]) };
     const versions = packages.filter((item) => nameOf(item) === wanted).map(describe);
     if (versions.length === 0) return { status: 404 };
     const body = JSON.stringify({ name: wanted, versions: Object.fromEntries(versions), "dist-tags": {} });

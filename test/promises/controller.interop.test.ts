@@ -5,8 +5,8 @@ import { test } from "vitest";
 import { startFakeGcp } from "../rig/fake-gcp/server.mjs";
 import { until } from "../rig/job.mjs";
 import { project } from "../rig/project.ts";
-import { GOOGLE } from "./configurations.ts";
 import { startKubernetes } from "../rig/servers/kubernetes.mjs";
+import { GOOGLE } from "./configurations.ts";
 
 const object = (kind, name, spec) =>
   JSON.stringify({ apiVersion: "google.terrane.internal/v1", kind, metadata: { name }, spec });

@@ -8,8 +8,15 @@ import { project } from "../rig/project.ts";
 
 const TOKEN = "an-admin-token-for-this-check-0123456789";
 const PORT = await freePort();
-const MAIN =
-  'variable "text" {}\nvariable "to" {}\nresource "local_file" "f" {\n  filename = var.to\n  content  = var.text\n}\noutput "text" { value = var.text }\n';
+const MAIN = `
+variable "text" {}
+variable "to" {}
+resource "local_file" "f" {
+  filename = var.to
+  content  = var.text
+}
+output "text" { value = var.text }
+`;
 
 async function call(method, route, body, token = TOKEN) {
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
