@@ -63,3 +63,11 @@ export function reportLines(stream: Readable, output: (line: string) => void): (
   });
   return flush;
 }
+
+/** For the `catch` of reading the local file that an argument names. */
+export function unreadable(argument: string): (caught: NodeJS.ErrnoException) => never {
+  return ({ code }) => {
+    const problem = code === "ENOENT" ? "does not exist" : `cannot be read (${code})`;
+    throw new Error(`The "${argument}" argument leads to a file that ${problem}. Paths start at the working folder.`);
+  };
+}

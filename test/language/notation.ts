@@ -18,7 +18,8 @@ function showValue(value: Value, insideSensitive = false): string {
     case "string":
       return showString(value.value);
     case "number":
-      return isInfinite(value.value) ? "infinity" : formatNumber(value.value);
+      // The cases were recorded from plans, which do not keep the sign of zero.
+      return isInfinite(value.value) ? "infinity" : formatNumber(value.value === 0 ? 0 : value.value);
     case "bool":
       return String(value.value);
     case "map":

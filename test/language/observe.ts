@@ -3,6 +3,7 @@ import { DiagnosticError, fail, hasErrors } from "../../src/diagnostics/diagnost
 import { constantValue } from "../../src/language/constant.ts";
 import { evaluate } from "../../src/language/evaluate.ts";
 import { TERRAFORM_PROVIDER_FUNCTIONS } from "../../src/language/functions/terraform-provider.ts";
+import { usesOf } from "../../src/language/references.ts";
 import { conform, parseTypeConstraint } from "../../src/language/type-constraint.ts";
 import { parseFile } from "../../src/syntax/parse.ts";
 import { Values } from "../../src/values/construct.ts";
@@ -18,8 +19,9 @@ export function observe(suite, testCase, dir) {
   try {
     if (suite.kind === "variable") return showResult(variableValue(blocksOf(`variable "v" {\n${text}}\n`)[0].body));
     const expression = blocksOf(`locals {\n  it = ${text}}\n`)[0].body.attributes.get("it").value;
-    const result = evaluate(expression, moduleScope(suite, dir));
-    return showResult(result);
+    const scope = moduleScope(suite, dir);
+    for (const reference of usesOf(expression).references) scope.resolve(reference);
+    return showResult(evaluate(expression, scope));
   } catch (caught) {
     if (caught instanceof DiagnosticError || caught instanceof ConversionError) return `error\0${caught.message}`;
     throw caught;
@@ -51,7 +53,12 @@ function moduleScope(suite, dir) {
     if (root !== "terraform_data") return fail("Unknown reference", root);
     const input = block("resource", name).attributes.get("input");
     const type = input ? evaluate(input.value, scope).type : Types.dynamic;
-    return Values.object(new Map([["id", Values.unknown(Types.string, { notNull: true })], ["output", Values.unknown(type)]]));
+    return Values.object(
+      new Map([
+        ["id", Values.unknown(Types.string, { notNull: true })],
+        ["output", Values.unknown(type)],
+      ]),
+    );
   };
   const scope = {
     resolve: ({ root, steps }) => ({ value: lookUp(root, steps[0]?.name), used: 1 }),

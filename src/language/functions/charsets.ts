@@ -39,7 +39,7 @@ cp863 ibm863 cp863 863 csibm863
 cp865 ibm865 cp865 865 csibm865
 cp866 ibm866 cp866 866 csibm866
 koi8r koi8-r cskoi8r
-koi8u koi8-u cskoi8u
+koi8ru koi8-u cskoi8u
 macintosh macintosh mac csmacintosh
 shiftjis shift_jis ms_kanji csshiftjis
 eucjp euc-jp extended_unix_code_packed_format_for_japanese cseucpkdfmtjapanese
@@ -67,10 +67,12 @@ function libraryName(encoding: string): string {
 
 export function encodeText(text: string, encoding: string): Buffer {
   const name = libraryName(encoding);
-  if (name === "utf-16") return iconv().encode(text, "utf-16be", { addBOM: text !== "" });
+  if (name === "utf-16") return iconv().encode(text, "utf-16be", { addBOM: true });
   const bytes = iconv().encode(text, name);
   // The library writes "?" for what a set lacks.
-  if (iconv().decode(bytes, name, { stripBOM: false }) === text) return bytes;
+  const isFaithful = iconv().decode(bytes, name, { stripBOM: false }) === text;
+  if (isFaithful && (/^(?:utf|gb18030)/.test(name) || !text.includes("\ufffd")) && !hasUnassigned(text, name))
+    return bytes;
   return refuse("text", "has a character that the character set lacks. Remove it, or choose another set");
 }
 
@@ -79,6 +81,11 @@ export function decodeBytes(bytes: Buffer, encoding: string): string {
   const byteOrder = bytes[0] === 0xff && bytes[1] === 0xfe ? "le" : "be";
   const text = iconv().decode(bytes, name === "utf-16" ? name + byteOrder : name, { stripBOM: name === "utf-16" });
   const isCut = name.startsWith("utf-16") && bytes.length % 2 === 1;
-  if (!isCut && !/[\ufffd\p{Surrogate}]/u.test(text)) return text;
+  if (!isCut && !/[\ufffd\p{Surrogate}]/u.test(text) && !hasUnassigned(text, name)) return text;
   return refuse("text", "holds bytes that mean nothing in the character set. Check which set it is in");
+}
+
+/** The peers leave the C1 controls out of most parts of ISO 8859. */
+function hasUnassigned(text: string, name: string): boolean {
+  return name.startsWith("iso8859") && name !== "iso88599" && /[\x80-\x9f]/.test(text);
 }

@@ -50,6 +50,7 @@ interface Declaration<P, V> {
   readonly needsKnown?: boolean;
   /** An unknown result is not promised to be non-null. Some functions that never give null say so, as the peers' do. */
   readonly mayBeNull?: boolean;
+  /** A plain number that it gives is a count or an index. */
   run(args: Arguments<P, V>, context: CallContext): Value | string | number | boolean;
 }
 
@@ -124,7 +125,7 @@ function wrap(result: Value | string | number | boolean): Value {
     case "string":
       return Values.string(result);
     case "number":
-      return Values.number(result);
+      return Values.integer(result);
     case "boolean":
       return Values.bool(result);
     default:

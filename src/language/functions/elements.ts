@@ -7,7 +7,7 @@ import { unify } from "../../values/unify.ts";
 import type { Value } from "../../values/value.ts";
 import { defineFunction } from "./define.ts";
 import { search } from "./element-index.ts";
-import { anyValue, integer, marked, raw } from "./params.ts";
+import { anyValue, integer64, marked, raw } from "./params.ts";
 import { convertArgument, refuse, refuseCall, refuseType } from "./refusal.ts";
 import { elementTypeOf, hasKnownLength, isOrderedType, isSequenceType, lengthRange, listOrTuple } from "./sequence.ts";
 import { countCharacters } from "./unicode.ts";
@@ -67,41 +67,42 @@ export const coalescelist = defineFunction({
 
 export const contains = defineFunction({
   description: "Tells whether a list, set or tuple has an element equal to a value.",
-  params: { list: marked(Types.dynamic), value: Types.dynamic },
+  params: { list: Types.dynamic, value: Types.dynamic },
   returns: Types.bool,
   run({ list, value }) {
     if (!isSequence(list)) refuseType("list", "a list, a set or a tuple", list);
     const { position, uncertain } = search(list, value);
-    return mark(position < 0 && uncertain ? Values.unknown(Types.bool) : Values.bool(position >= 0), list.deepMarks);
+    return position < 0 && uncertain ? Values.unknown(Types.bool) : position >= 0;
   },
 });
 
 export const element = defineFunction({
   description: "Takes the element of a list or tuple at an index, which wraps around at both ends.",
-  params: { list: marked(Types.dynamic), index: integer },
+  params: { list: marked(Types.dynamic), index: integer64 },
   returns: Types.dynamic,
   mayBeNull: true,
   unknownType(list, index) {
     const { type } = list;
     if (!isOrderedType(type)) refuseType("list", "a list or a tuple", list);
     if (type.kind === "list") return type.element;
-    return index.kind === "unknown" ? Types.dynamic : wrappedAt(type.elements, integer.unwrap(index, "index", 0));
+    return index.kind === "unknown" ? Types.dynamic : wrappedAt(type.elements, integer64.unwrap(index, "index", 0));
   },
   run: ({ list, index }) => mark(wrappedAt(listOrTuple(list, "list").items, index), list.marks),
 });
 
-function wrappedAt<T>(items: readonly T[], index: number): T {
-  return items.at(index % items.length) ?? refuse("list", "is empty, so it has no element to give");
+function wrappedAt<T>(items: readonly T[], index: bigint): T {
+  if (items.length === 0) refuse("list", "is empty, so it has no element to give");
+  return items.at(Number(index % BigInt(items.length)))!;
 }
 
 export const index = defineFunction({
   description: "Gives the index of the first element of a list or tuple that is equal to a value.",
-  params: { list: marked(Types.dynamic), value: Types.dynamic },
+  params: { list: Types.dynamic, value: Types.dynamic },
   returns: Types.number,
   run({ list, value }) {
     const { position, uncertain } = search(listOrTuple(list, "list"), value);
     if (position < 0 && !uncertain) refuse("value", "is not in the list. Test for it with contains()");
-    return mark(uncertain ? Values.unknown(Types.number) : Values.number(position), list.deepMarks);
+    return uncertain ? Values.unknown(Types.number) : position;
   },
 });
 
@@ -115,9 +116,9 @@ export const length = defineFunction({
 const LONGEST_COLLECTION = fromBigInt(2n ** 63n - 1n);
 
 function lengthOf(value: Value): Value {
-  if (value.kind === "string") return Values.number(countCharacters(value.value));
-  if (isMapping(value)) return Values.number(value.entries.size);
-  if (isSequence(value) && hasKnownLength(value)) return Values.number(value.items.length);
+  if (value.kind === "string") return Values.integer(countCharacters(value.value));
+  if (isMapping(value)) return Values.integer(value.entries.size);
+  if (isSequence(value) && hasKnownLength(value)) return Values.integer(value.items.length);
   const { kind } = value.type;
   if (kind === "number" || kind === "bool") refuseType("value", "a string, a collection, a tuple or an object", value);
   if (kind === "dynamic") return Values.unknown(Types.number);
@@ -126,7 +127,7 @@ function lengthOf(value: Value): Value {
     return Values.unknown(Types.number, { lower });
   }
   const { minLength, maxLength } = lengthRange(value);
-  if (minLength === maxLength) return Values.number(minLength);
+  if (minLength === maxLength) return Values.integer(minLength);
   const upper = { value: maxLength ?? LONGEST_COLLECTION, inclusive: true };
   return Values.unknown(Types.number, { lower: { value: minLength, inclusive: true }, upper });
 }

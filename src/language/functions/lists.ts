@@ -2,13 +2,15 @@
 import { isSequence, Values } from "../../values/construct.ts";
 import { valueKey } from "../../values/equality.ts";
 import { mark } from "../../values/marks.ts";
-import { add, compareNumbers } from "../../values/number.ts";
+import { compareNumbers } from "../../values/number.ts";
 import { compareStrings } from "../../values/key-order.ts";
+import { refined } from "../../values/refinements.ts";
 import { type Type, Types } from "../../values/types.ts";
 import { unify } from "../../values/unify.ts";
-import type { SequenceValue, Value } from "../../values/value.ts";
+import type { NumberValue, SequenceValue, Value } from "../../values/value.ts";
+import { calculate } from "../expressions/arithmetic.ts";
 import { defineFunction } from "./define.ts";
-import { integer, marked, raw, STRING_LIST, stringList, stringsOf } from "./params.ts";
+import { integer, marked, preciseNumber, raw, STRING_LIST, stringList, stringsOf } from "./params.ts";
 import { convertArgument, limitSize, refuse, refuseCall, refuseType } from "./refusal.ts";
 import {
   elementTypeOf,
@@ -131,9 +133,12 @@ export const matchkeys = defineFunction({
   description: "Keeps each element of `values` whose counterpart in `keys` is among `wanted`.",
   params: { values: ANY_LIST, keys: ANY_LIST, wanted: ANY_LIST },
   returns: ANY_LIST,
-  unknownType: (values) => values.type,
+  unknownType(values, keys, wanted) {
+    commonKeyType(keys, wanted);
+    return values.type;
+  },
   run({ values, keys, wanted }) {
-    const keyType = unify([keys.type, wanted.type]) ?? refuse("wanted", "must have elements of the keys' type");
+    const keyType = commonKeyType(keys, wanted);
     if (values.items.length !== keys.items.length) refuse("keys", "must have as many elements as the values");
     if (wanted.items.length === 0) return Values.list(elementTypeOf(values), []);
     if (values.hasUnknown || keys.hasUnknown || wanted.hasUnknown) return Values.unknown(values.type);
@@ -146,25 +151,30 @@ export const matchkeys = defineFunction({
   },
 });
 
+function commonKeyType(keys: Value, wanted: Value): Type {
+  return unify([keys.type, wanted.type]) ?? refuse("wanted", "must have elements of the keys' type");
+}
+
 const LONGEST_RANGE = 1024;
 
 export const range = defineFunction({
   description: `Counts from a start (0) up to but not including a limit, by a step (1 or -1): \`range(limit)\`, \`range(start, limit)\` or \`range(start, limit, step)\`. Gives at most ${LONGEST_RANGE} numbers.`,
   params: {},
-  variadic: { numbers: Types.number },
+  variadic: { numbers: preciseNumber },
   returns: Types.list(Types.number),
   run({ numbers }) {
-    const [start = 0, limit, givenStep] = numbers.length === 1 ? [0, ...numbers] : numbers;
-    if (limit === undefined || numbers.length > 3) refuseCall("needs one, two or three numbers");
-    const step = givenStep ?? (compareNumbers(limit, start) < 0 ? -1 : 1);
-    const direction = compareNumbers(step, 0) < 0 ? -1 : 1;
-    if (compareNumbers(limit, start) * direction < 0) refuse("numbers", "must step towards the limit", 2);
+    const [start, limit, givenStep] = numbers.length === 1 ? [Values.double(0), ...numbers] : numbers;
+    if (!start || !limit || numbers.length > 3) refuseCall("needs one, two or three numbers");
+    const towardsLimit = ({ value }: NumberValue) => compareNumbers(limit.value, value);
+    const step = givenStep ?? Values.integer(towardsLimit(start) < 0 ? -1 : 1);
+    const direction = compareNumbers(step.value, 0) < 0 ? -1 : 1;
+    if (towardsLimit(start) * direction < 0) refuse("numbers", "must step towards the limit", 2);
     const items: Value[] = [];
-    for (let next = start; compareNumbers(limit, next) * direction > 0; next = add(next, step)) {
+    for (let next = start; towardsLimit(next) * direction > 0; next = calculate("+", next, step) as NumberValue) {
       if (items.length === LONGEST_RANGE) {
         refuseCall(`would give more than ${LONGEST_RANGE} numbers. Bring the limit closer, or make the step larger`);
       }
-      items.push(Values.number(next));
+      items.push(next);
     }
     return Values.list(Types.number, items);
   },
@@ -223,8 +233,7 @@ export const sort = defineFunction({
   params: { list: raw(STRING_LIST, { allowUnknown: true }) },
   returns: STRING_LIST,
   run({ list }) {
-    if (list.hasUnknown || !isSequence(list))
-      return Values.unknown(STRING_LIST, { notNull: true, ...lengthRange(list) });
+    if (list.hasUnknown || !isSequence(list)) return refined(STRING_LIST, { notNull: true, ...lengthRange(list) });
     return stringList(stringsOf(list, "list").sort(compareStrings));
   },
 });

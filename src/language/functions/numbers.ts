@@ -1,43 +1,33 @@
 import { isSequence, Values } from "../../values/construct.ts";
 import * as numbers from "../../values/number.ts";
-import {
-  add,
-  compareNumbers,
-  fromBigInt,
-  fromDouble,
-  isInfinite,
-  type Num,
-  negate,
-  toDouble,
-} from "../../values/number.ts";
+import { compareNumbers, fromBigInt, isInfinite, isNegative, type Num, negate, toDouble } from "../../values/number.ts";
 import { Types } from "../../values/types.ts";
+import type { NumberValue } from "../../values/value.ts";
+import { calculate } from "../expressions/arithmetic.ts";
 import { defineFunction } from "./define.ts";
 import { naturalLog, power } from "./double-math.ts";
-import { integer } from "./params.ts";
+import { integer, preciseNumber } from "./params.ts";
 import { convertArgument, refuse, refuseCall, refuseType } from "./refusal.ts";
 
 export const abs = defineFunction({
   description: "Gives a number without its sign.",
-  params: { number: Types.number },
+  params: { number: preciseNumber },
   returns: Types.number,
-  run({ number }) {
-    const isNegative = compareNumbers(number, 0) < 0 || Object.is(toDouble(number), -0);
-    return Values.number(isNegative ? negate(number) : number);
-  },
+  run: ({ number }) => (isNegative(number.value) ? Values.numberAt(negate(number.value), number.precision) : number),
 });
 
 export const ceil = defineFunction({
   description: "Rounds a number up to a whole number.",
-  params: { number: Types.number },
+  params: { number: preciseNumber },
   returns: Types.number,
-  run: ({ number }) => Values.number(numbers.ceil(number)),
+  run: ({ number }) => Values.numberAt(numbers.ceil(number.value), number.precision),
 });
 
 export const floor = defineFunction({
   description: "Rounds a number down to a whole number.",
-  params: { number: Types.number },
+  params: { number: preciseNumber },
   returns: Types.number,
-  run: ({ number }) => Values.number(numbers.floor(number)),
+  run: ({ number }) => Values.numberAt(numbers.floor(number.value), number.precision),
 });
 
 export const log = defineFunction({
@@ -60,18 +50,18 @@ function asDouble(number: Num, parameter: string): number {
 }
 
 function realResult(double: number) {
-  return Number.isNaN(double) ? refuseCall("has no result among the real numbers") : Values.number(fromDouble(double));
+  return Number.isNaN(double) ? refuseCall("has no result among the real numbers") : Values.double(double);
 }
 
 function extreme(description: string, direction: 1 | -1) {
   return defineFunction({
     description,
     params: {},
-    variadic: { numbers: Types.number },
+    variadic: { numbers: preciseNumber },
     returns: Types.number,
     run({ numbers }) {
       if (numbers.length === 0) refuseCall("needs at least one number");
-      return Values.number(numbers.reduce((best, next) => (compareNumbers(next, best) * direction > 0 ? next : best)));
+      return numbers.reduce((best, next) => (compareNumbers(next.value, best.value) * direction > 0 ? next : best));
     },
   });
 }
@@ -100,7 +90,7 @@ export const parseint = defineFunction({
       if (digit >= base) refuse("text", problem);
       whole = whole * BigInt(base) + BigInt(digit);
     }
-    return Values.number(fromBigInt(sign === "-" ? -whole : whole));
+    return Values.integer(fromBigInt(sign === "-" ? -whole : whole));
   },
 });
 
@@ -121,12 +111,12 @@ export const sum = defineFunction({
     if (list.hasUnknown) return Values.unknown(Types.number);
     const terms = list.items.map((item) => {
       const term = convertArgument("list", item, Types.number);
-      return term.kind === "number" ? term.value : refuse("list", "must not hold a null");
+      return term.kind === "number" ? term : refuse("list", "must not hold a null");
     });
-    const infinities = terms.filter(isInfinite);
+    const infinities = terms.map(({ value }) => value).filter(isInfinite);
     if (infinities.some((term) => compareNumbers(term, infinities[0]!) !== 0)) {
       refuse("list", "holds opposite infinities, which have no sum");
     }
-    return Values.number(terms.reduce((total, term) => add(total, term)));
+    return terms.reduce((total, term) => calculate("+", total, term) as NumberValue);
   },
 });

@@ -24,10 +24,21 @@ export const anyValue = raw(Types.dynamic, { allowNull: true, allowUnknown: true
 
 export const anyMarkedValue: Param<Value> = { ...anyValue, allowMarked: true };
 
+/** With its precision, which the result keeps. */
+export const preciseNumber: Param<NumberValue> = { type: Types.number, unwrap: (value) => value as NumberValue };
+
 export const bigInteger: Param<bigint> = {
   type: Types.number,
   unwrap: (value, name, position) =>
     toBigInt((value as NumberValue).value) ?? refuse(name, "must be a whole number", position),
+};
+
+export const integer64: Param<bigint> = {
+  type: Types.number,
+  unwrap(value, name, position) {
+    const whole = bigInteger.unwrap(value, name, position);
+    return BigInt.asIntN(64, whole) === whole ? whole : refuse(name, "is too large a number", position);
+  },
 };
 
 /** A count or a position, within 64 bits. Past 53 it is rounded, which no length can tell. */
@@ -35,9 +46,7 @@ export const integer: Param<number> = {
   type: Types.number,
   unwrap(value, name, position) {
     const number = (value as NumberValue).value;
-    if (typeof number === "number") return number;
-    const whole = bigInteger.unwrap(value, name, position);
-    return BigInt.asIntN(64, whole) === whole ? Number(whole) : refuse(name, "is too large a number", position);
+    return typeof number === "number" ? number + 0 : Number(integer64.unwrap(value, name, position));
   },
 };
 

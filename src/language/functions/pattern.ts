@@ -1,6 +1,6 @@
 // RE2 patterns, matched in linear time and by Go's rules.
 import type * as Re2 from "re2js";
-import { lazyLibrary } from "./lazy.ts";
+import { lazyLibrary, memoized } from "./lazy.ts";
 import { refuse } from "./refusal.ts";
 
 const re2 = lazyLibrary<typeof Re2>("re2js");
@@ -18,22 +18,18 @@ export interface Match {
   group(number: number): string | null;
 }
 
-const MOST_CACHED = 256;
-const cache = new Map<string, Pattern>();
+const compiled = memoized(compile);
 
 export function compilePattern(source: string, parameter: string): Pattern {
-  let pattern = cache.get(source);
-  if (pattern === undefined) {
-    if (cache.size === MOST_CACHED) cache.clear();
-    cache.set(source, (pattern = compile(source, parameter)));
-  }
-  return pattern;
+  const pattern = compiled(source);
+  return typeof pattern === "string" ? refuse(parameter, `is not a valid RE2 pattern: ${pattern}`) : pattern;
 }
 
 /** A quotation, an escape, a class, or the opening of a capturing group with its name. */
 const TOKEN = /\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]?|(\((?!\?)|\(\?P?<(\w+)>)/gs;
 
-function compile(source: string, parameter: string): Pattern {
+/** A string result says what is wrong. */
+function compile(source: string): Pattern | string {
   // Go lets groups share a name and the library does not, so the names are kept here.
   const names: string[] = [];
   const unnamed = source.replace(TOKEN, (token, opening?: string, name?: string) => {
@@ -46,7 +42,7 @@ function compile(source: string, parameter: string): Pattern {
   } catch (caught) {
     if (!(caught instanceof RE2JSSyntaxException)) throw caught;
     const hint = /\(\?<?[=!]|\\[1-9]/.test(source) ? ". RE2 has no lookaround and no backreferences" : "";
-    return refuse(parameter, `is not a valid RE2 pattern: ${caught.getDescription()}${hint}`);
+    return caught.getDescription() + hint;
   }
 }
 

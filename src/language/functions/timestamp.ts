@@ -68,8 +68,15 @@ const UNITS: Readonly<Record<string, number>> = {
   h: 3.6e12,
 };
 
-/** In nanoseconds. */
 export function parseDuration(text: string, parameter: string): bigint {
+  return (
+    durationOf(text) ??
+    refuse(parameter, 'must be numbers with the units ns, us, ms, s, m or h, such as "1h30m", and under 292 years')
+  );
+}
+
+/** In nanoseconds, within 64 bits. Undefined if the text is no such duration. */
+export function durationOf(text: string): bigint | undefined {
   const terms = text.replace(/^[+-]/, "");
   if (terms === "0") return 0n;
   let total = 0n;
@@ -80,9 +87,6 @@ export function parseDuration(text: string, parameter: string): bigint {
     total += BigInt(whole!) * BigInt(size) + BigInt(Math.trunc(Number(digits) * (size / 10 ** digits.length)));
     read += term.length;
   }
-  if (read === 0 || read < terms.length) {
-    refuse(parameter, 'must be numbers with the units ns, us, ms, s, m or h, such as "1h30m". A day is "24h"');
-  }
   const signed = text.startsWith("-") ? -total : total;
-  return BigInt.asIntN(64, signed) === signed ? signed : refuse(parameter, "must be less than about 292 years");
+  return read > 0 && read === terms.length && BigInt.asIntN(64, signed) === signed ? signed : undefined;
 }

@@ -1,0 +1,45 @@
+import { randomInt } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { argumentsOf, type Provision, unreadable } from "./provision.ts";
+import { withSession } from "./ssh/connect.ts";
+import { uploadBytes } from "./ssh/scp.ts";
+import type { Session } from "./ssh/session.ts";
+import { connectionSettings } from "./ssh/settings.ts";
+
+export async function remoteExec(provision: Provision): Promise<void> {
+  const settings = connectionSettings(provision);
+  const scripts = await scriptsOf(provision);
+  await withSession(settings, provision, async (session) => {
+    for (const script of scripts) {
+      const path = settings.scriptPath.replaceAll("%RAND%", String(randomInt(2 ** 31)));
+      await runScript(session, script, path, provision.output);
+    }
+  });
+}
+
+async function scriptsOf({ config, dir }: Provision): Promise<Buffer[]> {
+  const args = argumentsOf(config);
+  const [inline, script, scripts] = [args.list("inline"), args.text("script"), args.list("scripts")];
+  if ([inline, script, scripts].filter((given) => given !== undefined).length !== 1) {
+    throw new Error('Give exactly one of the arguments "inline", "script" and "scripts".');
+  }
+  const entries = inline ?? scripts ?? [script];
+  const argument = inline ? "inline" : scripts ? "scripts" : "script";
+  if (entries.includes(undefined))
+    throw new Error(`The "${argument}" argument holds a null. Remove it with compact().`);
+  if (inline) return [Buffer.from(inline.map((line) => `${line}\n`).join(""))];
+  return Promise.all(entries.map((path) => readFile(resolve(dir, path!)).catch(unreadable(argument))));
+}
+
+async function runScript(session: Session, script: Buffer, path: string, output: Provision["output"]): Promise<void> {
+  const needsShebang = !session.isWindows && script.toString("latin1", 0, 2) !== "#!";
+  await uploadBytes(session, needsShebang ? Buffer.concat([Buffer.from("#!/bin/sh\n"), script]) : script, path, "0700");
+  // A bare name would be looked for on the PATH.
+  const program = session.quote(session.isWindows || path.includes("/") ? path : `./${path}`);
+  // An upload keeps the mode of a file that is there already.
+  const status = await session.run(session.isWindows ? program : `chmod u+x ${program} && ${program}`, output);
+  if (status !== 0) throw new Error(`The script exited with status ${status}. It is left on the host, at script_path.`);
+  // The script may hold secrets. It may also have shut the machine down, so this can fail.
+  await uploadBytes(session, Buffer.alloc(0), path, "0700").catch(() => {});
+}
