@@ -1,4 +1,4 @@
-import { compareObjects, formatInstance } from "../addresses/resource.ts";
+import { compareObjects, formatInstance, formatModule } from "../addresses/resource.ts";
 import { formatTarget, type Target, targetContains } from "../addresses/target.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
 import { didYouMean } from "../diagnostics/suggest.ts";
@@ -18,9 +18,15 @@ export function instanceNames(objects: readonly StoredObject[]): string[] {
 
 export function refuseAbsent(state: State, target: Target): never {
   const name = formatTarget(target);
-  const [inside] = instanceNames(objectsIn(state, [target]));
-  const hint = inside
-    ? ` It has instances with keys: name one, as in ${inside}.`
-    : didYouMean(name, instanceNames(objectsIn(state))) || ' "terrane state list" shows what it has.';
+  const [first] = objectsIn(state, [target]);
+  const inside =
+    first &&
+    (target.kind === "module"
+      ? formatModule(first.address.module.slice(0, target.module.length))
+      : formatInstance(first.address));
+  const hint =
+    inside && inside !== name
+      ? ` It has instances with keys: name one, as in ${inside}.`
+      : didYouMean(name, instanceNames(objectsIn(state))) || ' "terrane state list" shows what it has.';
   return fail("Not in the state", `The state has nothing at ${name}.${hint}`);
 }

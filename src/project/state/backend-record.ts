@@ -7,8 +7,8 @@ import { STATE_WRITER_VERSION } from "../../state/file.ts";
 import { decodeText } from "../../syntax/text.ts";
 import { Values } from "../../values/construct.ts";
 import { type Json, stringifyJson } from "../../values/json.ts";
-import { goQuote } from "../../values/go-quote.ts";
-import type { MappingValue, Value } from "../../values/value.ts";
+import { sortText } from "../../values/set-order.ts";
+import type { MappingValue } from "../../values/value.ts";
 import { dataDir, type Project } from "../project.ts";
 
 export interface BackendRecord {
@@ -54,22 +54,10 @@ export function hashOfBlock(type: string, block: MappingValue, names: Iterable<s
 /** Whether the block is the one that the record was made from, also by a tool whose backend takes other arguments. */
 export function isRecordOf(record: BackendRecord, type: string, block: MappingValue): boolean {
   const set = [...block.entries].filter(([, value]) => value.kind !== "null").map(([name]) => name);
-  return record.type === type && record.hash === hashOfBlock(type, block, new Set([...record.config.keys(), ...set]));
+  const hashes = [hashOfBlock(type, block), hashOfBlock(type, block, new Set([...record.config.keys(), ...set]))];
+  return record.type === type && hashes.includes(record.hash);
 }
 
 function recordFile(project: Project): string {
   return path.join(dataDir(project), "terraform.tfstate");
-}
-
-function sortText(value: Value): string {
-  if (value.kind === "null" || value.kind === "unknown") return "~";
-  if (value.kind === "bool") return value.value ? "T" : "F";
-  if (value.kind === "string") return goQuote(value.value);
-  if (value.kind === "number") return String(value.value);
-  const children = "items" in value ? value.items.entries() : value.entries;
-  const text = Array.from<[number | string, Value], string>(
-    children,
-    ([key, child]) => `${value.kind === "map" ? `${goQuote(String(key))}:` : ""}${sortText(child)};`,
-  ).join("");
-  return value.kind === "map" ? `{${text}}` : value.kind === "list" || value.kind === "set" ? `[${text}]` : `<${text}>`;
 }

@@ -59,7 +59,7 @@ function noneRequired(schema: BlockSchema): BlockSchema {
 }
 
 export function configToJson({ config }: BackendSettings): ReadonlyMap<string, Json> {
-  return mapEntries(config.entries, (value) => valueToJson(value));
+  return withoutUnset(valueToJson(config)) as ReadonlyMap<string, Json>;
 }
 
 export async function settingsFromJson({ type, config }: Omit<BackendRecord, "hash">): Promise<BackendSettings> {
@@ -75,7 +75,7 @@ export async function settingsFromJson({ type, config }: Omit<BackendRecord, "ha
   );
 }
 
-/** Another tool's record also lists, as null or empty, arguments that only its own backend takes. */
+/** Each tool's backends take arguments that the others' lack, and refuse a record that names one, even as null. */
 function withoutUnset(json: Json): Json {
   if (!isJsonObject(json)) return json;
   const isSet = (member: Json) => member !== null && !(isJsonArray(member) && member.length === 0);

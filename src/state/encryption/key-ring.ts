@@ -14,7 +14,7 @@ import { plainKey } from "../../values/path.ts";
 import { blockSchema } from "../../values/schema-values.ts";
 import type { BlockSchema } from "../../values/schema.ts";
 import { Types } from "../../values/types.ts";
-import { SENSITIVE, type Value } from "../../values/value.ts";
+import { type MappingValue, SENSITIVE, type Value } from "../../values/value.ts";
 import { Fields, reasonOf } from "../fields.ts";
 import type { Envelope } from "./envelope.ts";
 import { KEYS, type KeyProviderType, refuseSetting, type Surroundings, textAt } from "./parts.ts";
@@ -44,7 +44,7 @@ export class KeyRing {
   }
 
   /** A part's arguments, with the keys that they refer to. `users` are the parts that wait for it. */
-  async configOf(part: Part, schema: BlockSchema, users: readonly Part[] = []): Promise<Value> {
+  async configOf(part: Part, schema: BlockSchema, users: readonly Part[] = []): Promise<MappingValue> {
     if (users.includes(part)) fail("Cycle of key providers", `${part.address} needs its own key.`, part.range);
     const { parts, scope } = this.#context;
     const body = withBareReferences(part.body);
@@ -57,7 +57,7 @@ export class KeyRing {
       reference.root === "key_provider"
         ? { value: keys.get(partOf(parts, reference))!, used: 2 }
         : scope.resolve(reference);
-    const config = unmarkDeep(decodeBody(body, schema, { host: scope.host, resolve }));
+    const config = unmarkDeep(decodeBody(body, schema, { host: scope.host, resolve })) as MappingValue;
     return config.hasUnknown
       ? fail("Unknown encryption setting", "It must be known before planning.", part.range)
       : config;
@@ -72,7 +72,7 @@ export class KeyRing {
     return this.#keys.get(part)!;
   }
 
-  async #fetch({ address }: Part, type: KeyProviderType, config: Value): Promise<Buffer> {
+  async #fetch({ address }: Part, type: KeyProviderType, config: MappingValue): Promise<Buffer> {
     const name = textAt(config, ALIAS) || address;
     if (this.#isNew) {
       const { key, meta } = await type.create(config, this.#context);

@@ -1,24 +1,26 @@
 // The two kinds of part that an `encryption` block names.
-import { fail } from "../../diagnostics/diagnostic.ts";
+import { fail, type Report } from "../../diagnostics/diagnostic.ts";
 import type { JsonInput } from "../../values/json.ts";
 import { valueAt } from "../../values/path.ts";
 import type { BlockSchema } from "../../values/schema.ts";
 import { Types } from "../../values/types.ts";
-import type { Path, Value } from "../../values/value.ts";
+import type { MappingValue, Path, Value } from "../../values/value.ts";
 import type { Fields } from "../fields.ts";
 
 export interface Surroundings {
   readonly dir: string;
   readonly env: Readonly<Record<string, string | undefined>>;
+  /** For warnings. */
+  readonly report: Report;
 }
 
 /** What `key_provider "TYPE"` stands for. `config` is known and unmarked. */
 export interface KeyProviderType {
   readonly schema: BlockSchema;
   /** A key to encrypt with, and what must be stored beside the data to get it again. */
-  create(config: Value, surroundings: Surroundings): Promise<{ key: Buffer; meta: JsonInput }>;
+  create(config: MappingValue, surroundings: Surroundings): Promise<{ key: Buffer; meta: JsonInput }>;
   /** May throw a FormatError about `meta`. */
-  recover(config: Value, meta: Fields, surroundings: Surroundings): Promise<Buffer>;
+  recover(config: MappingValue, meta: Fields, surroundings: Surroundings): Promise<Buffer>;
 }
 
 /** What `method "TYPE"` stands for. */

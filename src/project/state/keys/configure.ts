@@ -13,7 +13,9 @@ import type { Body } from "../../../syntax/tree.ts";
 import { type Project, reporter } from "../../project.ts";
 
 const KEY_PROVIDERS = new Map<string, () => Promise<KeyProviderType>>([
+  ["aws_kms", async () => (await import("./aws-kms.ts")).awsKms],
   ["external", async () => (await import("../../../state/encryption/external.ts")).externalKeys],
+  ["gcp_kms", async () => (await import("./gcp-kms.ts")).gcpKms],
   ["pbkdf2", async () => (await import("../../../state/encryption/pbkdf2.ts")).pbkdf2],
 ]);
 
@@ -28,7 +30,14 @@ export function configureSeals(project: Project, block: Body | undefined, scope:
     findings.throwErrors();
     const { parts, targets } = readEncryptionSettings(bodies, findings.report);
     findings.throwErrors();
-    const context = { dir: project.dir, env: project.env, parts, scope, keyProviders: KEY_PROVIDERS };
+    const context = {
+      dir: project.dir,
+      env: project.env,
+      report: reporter(project),
+      parts,
+      scope,
+      keyProviders: KEY_PROVIDERS,
+    };
     return new Map(Array.from(targets, ([name, target]) => [name, discreet(sealOf(target, context, findings.report))]));
   } catch (caught) {
     return throwWithoutSecrets(caught);

@@ -1,0 +1,86 @@
+// States in memory: a local one on a MemoryDisk, or one in a bucket with its journal on that disk.
+import path from "node:path";
+import { parseInstanceAddress, parseProviderConfig } from "../../src/addresses/parse.ts";
+import { WriteConflict } from "../../src/backends/backend.ts";
+import { FileSlot } from "../../src/backends/local/slot.ts";
+import { EMPTY_STATE } from "../../src/state/model.ts";
+import { CLEAR } from "../../src/state/seal.ts";
+import { MemoryDisk } from "./memory-disk.ts";
+
+export const DIR = path.resolve("/project");
+
+/** A disk and perhaps a bucket, as they outlive a process. */
+export class Machine {
+  events = [];
+
+  constructor(isRemote, disk = new MemoryDisk(), bucket = { bytes: Buffer.alloc(0), token: undefined }) {
+    Object.assign(this, { isRemote, disk, bucket });
+  }
+
+  image(kept) {
+    return new Machine(this.isRemote, this.disk.image(kept), { ...this.bucket });
+  }
+
+  site(operation, seal = CLEAR) {
+    const { disk } = this;
+    const project = {
+      dir: DIR,
+      env: {},
+      signal: new AbortController().signal,
+      emit: (event) => this.events.push(event),
+    };
+    const file = path.join(DIR, "terraform.tfstate");
+    const slot = this.isRemote ? this.#bucketSlot() : new FileSlot({ disk, dir: DIR, file, backup: `${file}.backup` });
+    return { project, slot, seal, disk, operation };
+  }
+
+  #bucketSlot() {
+    return {
+      location: "bucket/state",
+      read: async () => this.bucket,
+      write: async (bytes, expected) => {
+        this.disk.before("upload");
+        if (expected !== this.bucket.token) throw new WriteConflict("changed");
+        this.bucket = { bytes, token: `${expected}+` };
+        this.disk.before("upload's reply");
+        return this.bucket.token;
+      },
+      locking: { acquire: async () => ({ lock: { release: async () => {} } }) },
+    };
+  }
+
+  /** Notices, and the summaries and details of diagnostics. */
+  get said() {
+    return this.events.map(({ text, diagnostic }) => text ?? `${diagnostic.summary}: ${diagnostic.detail}`).join("\n");
+  }
+}
+
+export function storedObject(address, attributes = { id: address }, rest = {}) {
+  return {
+    address: parseInstanceAddress(address),
+    provider: parseProviderConfig('provider["terraform.io/builtin/terraform"]'),
+    tainted: false,
+    schemaVersion: 0,
+    attributes: new Map(Object.entries(attributes)),
+    sensitivePaths: [],
+    dependencies: [],
+    createBeforeDestroy: false,
+    ...rest,
+  };
+}
+
+export function stateOf(...addresses) {
+  return { ...EMPTY_STATE, objects: new Map(addresses.map((address) => [address, storedObject(address)])) };
+}
+
+export const intent = (address, action = "create") => ({
+  kind: "intent",
+  object: parseInstanceAddress(address),
+  action,
+});
+
+export const result = (address, stored = storedObject(address)) => ({
+  kind: "result",
+  object: parseInstanceAddress(address),
+  stored,
+});
