@@ -1,4 +1,5 @@
 import { formatDeclaration, formatObject } from "../../addresses/resource.ts";
+import { warning } from "../../diagnostics/diagnostic.ts";
 import { recordsBetween } from "../../state/compare.ts";
 import type { State } from "../../state/model.ts";
 import type { Journal, JournalRecord } from "../../state/records.ts";
@@ -41,6 +42,7 @@ export async function applyPlan(
   );
   if (onlyRefreshes && plan.invocations.length === 0) return counts;
 
+  if (isFiltered(plan)) session.problems.report(FILTER_WARNING);
   const isNormal = plan.mode === "normal";
   const walk = new Walk(session, {
     phase: isNormal ? "apply" : "inspect",
@@ -78,6 +80,11 @@ export async function applyPlan(
   await evaluator.finish();
   return counts;
 }
+
+const FILTER_WARNING = warning(
+  "Only part of the configuration is applied",
+  "The plan was made with -target or -exclude, so other changes may be pending, and outputs out of date. Run a whole plan.",
+);
 
 function workOf(applying: Applying, evaluator: Evaluator, plan: Plan): PhaseWork {
   const { walk, actions } = applying;

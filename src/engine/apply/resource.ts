@@ -1,5 +1,4 @@
 import { fail } from "../../diagnostics/diagnostic.ts";
-import { Values } from "../../values/construct.ts";
 import type { Value } from "../../values/value.ts";
 import { readChecked, storedData } from "../evaluate/data-source.ts";
 import {
@@ -64,7 +63,7 @@ async function applyInstance(applying: Applying, instance: ResourceInstance): Pr
     counts.import++;
   }
   if (change === undefined) instance.value = storedOrUnknown(applying.prior.get(id), declaration.schema);
-  else if (change.action === "read") instance.value = await readNow(applying, instance, change);
+  else if (change.action === "read") instance.value = await readNow(applying, instance);
   else if (change.action !== "no-op") {
     if (declaration.resource.actionTriggers.length > 0) await invokeTriggered(applying, instance, "before");
     instance.value = await makeObject(applying, instance, change);
@@ -72,17 +71,13 @@ async function applyInstance(applying: Applying, instance: ResourceInstance): Pr
   return postconditionsHold(walk, instance, instance.value!);
 }
 
-async function readNow(
-  { walk, providers, journal }: Applying,
-  instance: ResourceInstance,
-  { after }: ResourceChange,
-): Promise<Value> {
+async function readNow({ walk, providers, journal }: Applying, instance: ResourceInstance): Promise<Value> {
   const provider = await providers.bind(instance.declaration.provider, instance, instance.id);
-  const value = await readChecked(walk, instance, await configOf(walk, instance), provider);
-  await journal.append([
-    { kind: "result", object: instance.address, stored: value ? storedData(instance, value, provider) : null },
-  ]);
-  return value ?? Values.unknown(after.type);
+  const config = await configOf(walk, instance);
+  // As with the peers, a check's data source that cannot be read is stored with its arguments alone.
+  const value = (await readChecked(walk, instance, config, provider)) ?? config;
+  await journal.append([{ kind: "result", object: instance.address, stored: storedData(instance, value, provider) }]);
+  return value;
 }
 
 function refuseOtherInstances({ id, resource }: ResourceDeclaration): never {
