@@ -20,6 +20,8 @@ function crash(bug: unknown): never {
   process.exit(1);
 }
 
+// Libraries' notices of their own ageing are nothing that a user can act on.
+process.removeAllListeners("warning");
 process.on("SIGINT", interrupt);
 process.on("SIGTERM", interrupt);
 // A closing terminal may hang up twice, and that is nobody's request to leave at once.

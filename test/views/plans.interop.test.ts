@@ -4,7 +4,12 @@ import { SHAPES } from "./shapes.ts";
 
 /** The changes of a plan, without the prose around them. */
 function changesIn(text) {
-  const lines = text.replaceAll("OpenTofu", "Terrane").split("\n");
+  // OpenTofu does not indent what is in a forgotten object.
+  const forgotten = /^ {2}\. resource[^]*?^ *\}$/gm;
+  const lines = text
+    .replaceAll("OpenTofu", "Terrane")
+    .replace(forgotten, (block) => block.replace(/^ */gm, "  "))
+    .split("\n");
   const start = lines.findIndex((line) => /^( {2}# |Changes to Outputs)/.test(line));
   const end = lines.findIndex((line, index) => index > start && /^(?!Plan:|Changes to|[-+]\/[-+] )\S/.test(line));
   return lines
@@ -13,15 +18,22 @@ function changesIn(text) {
     .trimEnd();
 }
 
-/** Without what may differ: the time, the default registry, the order of one list, and what only Terraform writes. */
-function comparable(json) {
-  const {
-    timestamp: _,
-    applyable: _a,
-    complete: _c,
-    ...rest
-  } = JSON.parse(json.replaceAll("registry.terraform.io", "registry.opentofu.org"));
-  return { ...rest, relevant_attributes: rest.relevant_attributes?.map((entry) => JSON.stringify(entry)).sort() };
+/** The time, what only Terraform writes, and a list that the peers do not agree on. */
+const NOT_COMPARED = new Set(["timestamp", "applyable", "complete", "relevant_attributes"]);
+
+function comparable(text) {
+  const json = JSON.parse(text.replaceAll("registry.terraform.io", "registry.opentofu.org"), (name, value) =>
+    NOT_COMPARED.has(name) ? undefined : value,
+  );
+  // Without a refresh OpenTofu leaves dependencies stale, and in a replacement it loses the schema's sensitive marks.
+  for (const resource of json.prior_state?.values.root_module.resources ?? []) delete resource.depends_on;
+  const replaced = (json.resource_changes ?? [])
+    .filter(({ change }) => change.actions.length === 2)
+    .map(({ address }) => address);
+  for (const resource of json.planned_values?.root_module.resources ?? []) {
+    if (replaced.includes(resource.address)) delete resource.sensitive_values;
+  }
+  return json;
 }
 
 function pretendedState({ resource_changes }) {
@@ -38,32 +50,38 @@ function pretendedState({ resource_changes }) {
 const SCHEMA_VERSIONS = { aws_security_group: 1, helm_release: 2 };
 
 describe.concurrent("plans and states read as OpenTofu's do", () => {
-  test.for(Object.entries(SHAPES))("%s", async ([, { files, before, after, flags = "", pretend }], { expect }) => {
-    const p = project({ ...files, "main.tf": before });
-    const both = (args) =>
-      Promise.all([p.terrane, p.tofu].map(async (tool) => (await tool.ok(args.replaceAll("TOOL", tool.name))).stdout));
-    async function comparePlans(flags) {
-      const [ours, theirs] = await both(`plan -no-color -refresh=false -lock=false -out=TOOL.plan ${flags}`);
-      expect.soft(changesIn(ours)).toBe(changesIn(theirs));
-      const [ourJson, theirJson] = (await both("show -json TOOL.plan")).map(comparable);
-      expect.soft(ourJson).toEqual(theirJson);
-      return theirJson;
-    }
-
-    await p.tofu.ok("init");
-    const created = await comparePlans("");
-    if (pretend) p.write({ "terraform.tfstate": pretendedState(created) });
-    else {
-      await p.tofu.ok("apply tofu.plan");
-      for (const command of ["show -no-color", "output -no-color", "output -json"]) {
-        const [ours, theirs] = await both(command);
-        if (!theirs.includes("No outputs found")) expect.soft(ours.trim()).toBe(theirs.trim());
+  test.for(Object.entries(SHAPES))(
+    "%s",
+    async ([, { files, before, after, flags = "", pretend, causeIsUnmarked }], { expect }) => {
+      const p = project({ ...files, "main.tf": before });
+      const both = (args) =>
+        Promise.all(
+          [p.terrane, p.tofu].map(async (tool) => (await tool.ok(args.replaceAll("TOOL", tool.name))).stdout),
+        );
+      async function comparePlans(flags) {
+        const [ours, theirs] = await both(`plan -no-color -refresh=false -lock=false -out=TOOL.plan ${flags}`);
+        const plain = (text) => changesIn(causeIsUnmarked ? text.replace(/( # forces| force) replacement/g, "") : text);
+        expect.soft(plain(ours)).toBe(plain(theirs));
+        const [ourJson, theirJson] = (await both("show -json TOOL.plan")).map(comparable);
+        expect.soft(ourJson).toEqual(theirJson);
+        return theirJson;
       }
-      const [ours, theirs] = (await both("show -json")).map(comparable);
-      expect.soft(ours).toEqual(theirs);
-      await comparePlans("-destroy");
-    }
-    p.write({ "main.tf": after });
-    await comparePlans(flags);
-  });
+
+      await p.tofu.ok("init");
+      const created = await comparePlans("");
+      if (pretend) p.write({ "terraform.tfstate": pretendedState(created) });
+      else {
+        await p.tofu.ok("apply tofu.plan");
+        for (const command of ["show -no-color", "output -no-color", "output -json"]) {
+          const [ours, theirs] = await both(command);
+          if (!theirs.includes("No outputs found")) expect.soft(ours.trim()).toBe(theirs.trim());
+        }
+        const [ours, theirs] = (await both("show -json")).map(comparable);
+        expect.soft(ours).toEqual(theirs);
+        await comparePlans("-destroy");
+      }
+      p.write({ "main.tf": after });
+      await comparePlans(flags);
+    },
+  );
 });

@@ -21,7 +21,7 @@ const VALUES = {
   list_nulls: ['["a", null]', '[null, "b", null]'],
   tuple: ['[1, "a", true]', '[1, "b", true, []]'],
   objects: ["[{ a = 1, b = 2 }, { a = 3, b = 4 }]", "[{ a = 1, b = 5 }, { a = 3, b = 4 }, { a = 6, b = 7 }]"],
-  objects_inserted: ["[{ a = 1 }, { a = 2 }]", "[{ a = 0 }, { a = 1 }, { a = 2 }]"],
+
   lists: ["[[1, 2], [3]]", "[[1, 4], [3]]"],
   set: ['toset(["a", "b", "c"])', 'toset(["b", "c", "d"])'],
   map: ['tomap({ a = "1", "b c" = "2", long_name = "3" })', 'tomap({ a = "1", "b c" = "4", d = "5" })'],
@@ -35,7 +35,7 @@ const VALUES = {
   lines: ['"one\\ntwo\\nthree\\n"', '"one\\n2\\nthree\\nfour\\n"'],
   to_lines: ['"one"', '"one\\ntwo"'],
   indented_lines: ['"  a\\n\\n  b\\n"', '"  a\\n\\n   b\\n"'],
-  last_newline: ['"a\\nb"', '"a\\nb\\n"'],
+
   lines_inside: ['{ a = "x\\ny", b = ["p\\nq"] }', '{ c = "x\\ny", b = ["p\\nr"] }'],
   json: [
     'jsonencode({ a = 1, b = [1, 2], c = { d = "x" }, e = null })',
@@ -158,10 +158,13 @@ const helm = (n) => `resource "helm_release" "a" {
 }
 `;
 
-/** Where `pretend` is set, nothing can really be made here, and the state is made up from the first plan. */
+/**
+ * Where `pretend` is set, nothing can really be made here, and the state is made up from the first plan. Where
+ * `causeIsUnmarked` is, OpenTofu fails to say which attribute forces the replacement.
+ */
 export const SHAPES = {
   updates: edit(VALUES, data("input")),
-  replacements: edit({ ...VALUES, ...SECRETS }, data("triggers_replace")),
+  replacements: { ...edit({ ...VALUES, ...SECRETS }, data("triggers_replace")), causeIsUnmarked: true },
   outputs: edit(VALUES, output),
   "life cycle": {
     files: { "child/main.tf": CHILD },

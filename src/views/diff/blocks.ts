@@ -1,4 +1,5 @@
 import { isMapping, Values } from "../../values/construct.ts";
+import { identical } from "../../values/equality.ts";
 import { mark } from "../../values/marks.ts";
 import type { AttributeSchema, BlockSchema, NestedAttributes, NestedBlockSchema } from "../../values/schema.ts";
 import { type Path, SENSITIVE, type Value } from "../../values/value.ts";
@@ -49,7 +50,9 @@ function compareAttributes(pair: Pair, schemas: BlockSchema["attributes"], unset
   for (const [name, schema] of schemas) {
     const member = unset(memberOf(pair, name));
     if (schema.writeOnly) {
-      const diff = diffOf(pair, false, { kind: "write-only", sensitive: schema.sensitive ?? false });
+      // Nobody knows its old value, so it counts as changed whenever what holds it does.
+      const changed = !(pair.before && pair.after && identical(pair.before, pair.after));
+      const diff = diffOf(pair, changed, { kind: "write-only", sensitive: schema.sensitive ?? false });
       diffs.set(name, { ...diff, forces: false });
     } else if (!isEmpty(member)) diffs.set(name, compareAttribute(member, schema));
   }

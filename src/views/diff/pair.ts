@@ -90,5 +90,12 @@ function align(before: readonly Value[], after: readonly Value[], matching: Matc
   const oldKeys = before.map(valueKey);
   const newKeys = after.map((value, index) => (value.hasUnknown ? `unknown ${index}` : valueKey(value)));
   if (matching === "as-set") return alignSets(oldKeys, newKeys);
-  return alignSequences(oldKeys, newKeys, (from, to) => isMapping(before[from]!) && isMapping(after[to]!));
+  return alignSequences(oldKeys, newKeys, (from, to) => areAlike(before[from]!, after[to]!));
+}
+
+/** Whether one reads better as an edit of the other than as its going and the other's coming. */
+function areAlike(...sides: Value[]): boolean {
+  return (
+    sides.every(isMapping) || sides.every((side) => side.kind === "string" && !side.marks && side.value.includes("\n"))
+  );
 }

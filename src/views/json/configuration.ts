@@ -116,7 +116,11 @@ function argumentsJson(attributes: ReadonlyMap<string, Attribute>) {
 }
 
 function repetitionJson(repetition: Repetition | undefined) {
-  return repetition && { [`${repetition.kind}_expression`]: expressionJson(repetition.expression) };
+  if (repetition === undefined) return undefined;
+  const json = expressionJson(repetition.expression);
+  return json.constant_value === undefined && !json.references
+    ? undefined
+    : { [`${repetition.kind}_expression`]: json };
 }
 
 function dependsOnJson(dependsOn: readonly Expression[]) {

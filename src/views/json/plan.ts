@@ -67,7 +67,7 @@ function plannedOutputJson({ after }: OutputChange): JsonInput {
 }
 
 function plannedResourcesJson({ changes }: Plan): JsonInput {
-  const kept = changes.filter(({ action, address }) => action !== "delete" && action !== "forget" && !address.deposed);
+  const kept = changes.filter(({ action, address }) => action !== "delete" && !address.deposed);
   const resources = kept.map(({ address, provider, schema, after, afterIdentity }) => ({
     module: address.module,
     json: {
@@ -79,7 +79,7 @@ function plannedResourcesJson({ changes }: Plan): JsonInput {
       identity: knownJson(afterIdentity),
     },
   }));
-  return moduleTreeJson(resources);
+  return moduleTreeJson(resources.sort((a, b) => compareStrings(a.json.address, b.json.address)));
 }
 
 /** Nothing for a value that is absent, null or wholly unknown. */
