@@ -17,12 +17,15 @@ export interface Declarations {
   readonly locals: Map<string, Attribute>;
 }
 
-const LABELS = {
-  ...{ terraform: 0, locals: 0, moved: 0, removed: 0, import: 0, required_providers: 0 },
-  ...{ provider: 1, variable: 1, output: 1, module: 1, check: 1 },
-  ...{ resource: 2, data: 2, ephemeral: 2, action: 2 },
+const TYPES_BY_LABEL_COUNT = [
+  ["terraform", "locals", "moved", "removed", "import", "required_providers"],
+  ["provider", "variable", "output", "module", "check"],
+  ["resource", "data", "ephemeral", "action"],
+];
+const TOP_LEVEL = {
+  attributes: new Set<string>(),
+  blocks: new Map(TYPES_BY_LABEL_COUNT.flatMap((types, count) => types.map((type) => [type, count] as const))),
 };
-const TOP_LEVEL = { attributes: new Set<string>(), blocks: new Map(Object.entries(LABELS)) };
 const NEVER_OVERRIDDEN = new Set(["moved", "removed", "import", "check"]);
 const NOUNS: Record<string, string> = { data: "data source", ephemeral: "ephemeral resource", module: "module call" };
 

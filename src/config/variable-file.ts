@@ -16,7 +16,7 @@ interface Assignment {
 
 /** Reads a `.tfvars` file or its JSON form. Throws if it is malformed. */
 export function readAssignments(file: SourceFile, declared: Module["variables"]): Assignment[] {
-  const { body, diagnostics } = parseFile(isJson(file) ? { ...file, name: `${file.name}.json` } : file);
+  const { body, diagnostics } = parseFile(file, isJson(file));
   const attributes = [...readAttributes(body, (it) => body.kind === "json" && diagnostics.push(it)).values()];
   if (body.kind === "native") diagnostics.push(...body.blocks.map(strayBlock));
   if (hasErrors(diagnostics)) throw new DiagnosticError(withoutSecrets(diagnostics, file, declared));
@@ -32,7 +32,7 @@ export function readAssignments(file: SourceFile, declared: Module["variables"])
 
 /** A pipe or a temporary file has no extension to go by. */
 function isJson({ name, text }: SourceFile): boolean {
-  return !name.endsWith(".tfvars") && text.trimStart().startsWith("{");
+  return name.endsWith(".json") || (!name.endsWith(".tfvars") && text.trimStart().startsWith("{"));
 }
 
 function strayBlock({ type, labels: [label], header }: Block): Diagnostic {

@@ -13,8 +13,8 @@ export const LIMITS = {
   collectionSize: 1_000_000,
   /** Values inside one value, at all levels, counting a shared one each time that it appears. */
   valueParts: 100_000_000,
-  /** Elements that all the `for` loops of one expression produce together. */
-  loopResults: 10_000_000,
+  /** Elements that the loops of one expression hold at one time, at all levels together. */
+  loopResults: 2_000_000,
   /** The largest power of ten, up or down, that a number may reach. */
   numberExponent: 100_000,
   /** Templates that render one another. */

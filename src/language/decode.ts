@@ -80,9 +80,10 @@ function expand(
     return [{ source, label: undefined, value, isPlaceholder: true }];
   }
   const outer = context.bindings;
+  const problemsBefore = context.problems.length;
   const decoded: Decoded[] = [];
   forEachElement(collection, true, (element, key) => {
-    countResult(context);
+    const resultsBefore = context.loopResults;
     context.bind(
       dynamic.iterator,
       Values.object(
@@ -97,6 +98,8 @@ function expand(
     const value = mark(decodeObject(context, source.body, schema, { unknown: false, marks }), marks);
     decoded.push({ source, label, value, isPlaceholder: dynamic.label !== undefined && label === undefined });
     context.bindings = outer;
+    context.endRound(problemsBefore);
+    countResult(context, resultsBefore, value);
   });
   return decoded;
 }

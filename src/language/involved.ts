@@ -1,4 +1,4 @@
-import { attempt, type InvolvedValue } from "../diagnostics/diagnostic.ts";
+import type { InvolvedValue } from "../diagnostics/diagnostic.ts";
 import { formatTraversal } from "../syntax/static.ts";
 import type { Expression, Traversal } from "../syntax/tree.ts";
 import { quoteString } from "../syntax/write.ts";
@@ -6,7 +6,7 @@ import { isMapping, isSequence } from "../values/construct.ts";
 import { formatNumber } from "../values/number.ts";
 import { aType } from "../values/type-relations.ts";
 import { SENSITIVE, type Value } from "../values/value.ts";
-import { takeStep } from "./expressions/access.ts";
+import { followReference } from "./expressions/access.ts";
 import { type Binding, findBinding } from "./expressions/context.ts";
 import { usesOf } from "./references.ts";
 import type { Scope } from "./scope.ts";
@@ -24,25 +24,12 @@ export function involvedValues(expression: Expression, scope: Scope | undefined,
   return [...values.values()];
 }
 
-/** Follows the reference as far as it leads. */
 function involvedValue(reference: Traversal, bindings: Binding | undefined, scope: Scope | undefined) {
-  const binding = findBinding(bindings, reference.root);
-  const resolved = binding
-    ? { value: binding.value, used: 0 }
-    : attempt(
-        () => {},
-        () => scope?.resolve(reference),
-      );
-  if (!resolved) return undefined;
-  let { value, used } = resolved;
-  for (const step of reference.steps.slice(used)) {
-    const next = takeStep(value, step);
-    if (typeof next === "function") break;
-    value = next;
-    used++;
-  }
-  const traversal = formatTraversal(reference.root, reference.steps.slice(0, used));
-  return { traversal, statement: binding?.secret ? "may be sensitive, so it is not shown" : describeValue(value) };
+  const reached = followReference(reference, scope, bindings);
+  if (!reached) return undefined;
+  const traversal = formatTraversal(reference.root, reference.steps.slice(0, reached.used));
+  const isSecret = findBinding(bindings, reference.root)?.secret;
+  return { traversal, statement: isSecret ? "may be sensitive, so it is not shown" : describeValue(reached.value) };
 }
 
 /** Completes a sentence about a value: "is 3". It shows nothing of a marked value, and nothing inside a container. */

@@ -11,12 +11,15 @@ import { wholeFile } from "./native/source.ts";
 import { asTraversal } from "./static.ts";
 import type { Body, Expression, Traversal } from "./tree.ts";
 
-/** JSON if the name ends in ".json". With errors, the body holds only the top-level items that have none. */
-export function parseFile(file: SourceFile): { body: Body; diagnostics: Diagnostic[] } {
+/** With errors, the body holds only the top-level items that have none. */
+export function parseFile(
+  file: SourceFile,
+  isJson = file.name.endsWith(".json"),
+): { body: Body; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
   const report = (diagnostic: Diagnostic) => diagnostics.push(diagnostic);
   const body = attempt(report, () => {
-    if (file.name.endsWith(".json")) return jsonBodyOf(parseJsonFile(file), report);
+    if (isJson) return jsonBodyOf(parseJsonFile(file), report);
     const source = wholeFile(file);
     const parsed = parseBody(new Cursor(source, scanCode(source)));
     diagnostics.push(...parsed.diagnostics);

@@ -62,7 +62,8 @@ function sourceOf(value: Value): string {
 
 function linesOf(entries: ReadonlyMap<string, Value>): string {
   let lines = "";
-  for (const [name, value] of entries) lines += `${isIdentifier(name) ? name : quoteString(name)} = ${sourceOf(value)}\n`;
+  for (const [name, value] of entries)
+    lines += `${isIdentifier(name) ? name : quoteString(name)} = ${sourceOf(value)}\n`;
   return lines;
 }
 

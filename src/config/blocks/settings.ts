@@ -59,6 +59,7 @@ function requiredVersions(contents: readonly Content[]): Expression[] {
   return lastFile && isOverrideFile(lastFile.name) ? all.filter(({ range }) => range.file === lastFile) : all;
 }
 
+/** It is met if either peer meets it. */
 function checkVersion(expression: Expression): void {
   const text = asString(constantValue(expression), "required_version", expression);
   const constraints = parseConstraints(text, expression.range);

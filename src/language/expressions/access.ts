@@ -1,10 +1,9 @@
-import { diagnosticsOf, error } from "../../diagnostics/diagnostic.ts";
+import { attempt, diagnosticsOf, error } from "../../diagnostics/diagnostic.ts";
 import type { Range } from "../../diagnostics/source.ts";
 import type { Expression, Index, Step, Traversal } from "../../syntax/tree.ts";
-import { Values } from "../../values/construct.ts";
 import type { Value } from "../../values/value.ts";
-import type { Resolved } from "../scope.ts";
-import { type Context, findBinding } from "./context.ts";
+import type { Resolved, Scope } from "../scope.ts";
+import { type Binding, type Context, findBinding } from "./context.ts";
 import { attributeOf, elementOf, type Miss } from "./step.ts";
 
 export function evaluateTraversal(context: Context, node: Traversal): Value {
@@ -18,12 +17,30 @@ export function evaluateTraversal(context: Context, node: Traversal): Value {
   try {
     resolved = context.scope.resolve(node);
   } catch (caught) {
-    const diagnostics = diagnosticsOf(caught);
-    context.unresolved.push({ describe: () => diagnostics, involved: undefined, bindings: undefined });
-    return Values.dynamicUnknown;
+    return context.reportUnresolved(node, diagnosticsOf(caught));
   }
   return followSteps(context, resolved.value, node.steps, resolved.used, node);
 }
+
+/** Follows a reference as far as it leads, and reports nothing. Undefined if even its start does not exist. */
+export function followReference(
+  reference: Traversal,
+  scope: Scope | undefined,
+  bindings: Binding | undefined,
+): Resolved | undefined {
+  const binding = findBinding(bindings, reference.root);
+  const start = binding ? { value: binding.value, used: 0 } : attempt(ignore, () => scope?.resolve(reference));
+  if (!start) return undefined;
+  let { value, used } = start;
+  for (; used < reference.steps.length; used++) {
+    const next = takeStep(value, reference.steps[used]!);
+    if (typeof next === "function") break;
+    value = next;
+  }
+  return { value, used };
+}
+
+function ignore(): void {}
 
 export function followSteps(
   context: Context,

@@ -7,7 +7,7 @@ import type { NumberValue, Value } from "../../values/value.ts";
 const OPERATIONS = { "+": add, "-": subtract, "*": multiply, "/": divide };
 
 /** Throws a DiagnosticError without a range. */
-export function calculate(operator: "+" | "-" | "*" | "/" | "%", a: NumberValue, b: NumberValue): Value {
+export function calculate(operator: "+" | "-" | "*" | "/" | "%", a: NumberValue, b: NumberValue): NumberValue {
   if (operator === "%") return Values.numberAt(modulo(a.value, b.value, a.precision, b.precision), a.precision);
   const precision = Math.max(a.precision, b.precision);
   return Values.numberAt(OPERATIONS[operator](a.value, b.value, precision), precision);

@@ -2,6 +2,7 @@ import type { Conditional } from "../../syntax/tree.ts";
 import { isUntyped, Values } from "../../values/construct.ts";
 import { mark } from "../../values/marks.ts";
 import { eitherOf } from "../../values/refinements.ts";
+import { sameType } from "../../values/type-relations.ts";
 import { type Type, Types } from "../../values/types.ts";
 import { unify } from "../../values/unify.ts";
 import type { Value } from "../../values/value.ts";
@@ -26,7 +27,7 @@ export function evaluateConditional(context: Context, node: Conditional): Value 
   const whenFalse = context.evaluate(node.whenFalse);
   if (choice !== false) problems.length = kept;
 
-  const type = resultType(whenTrue, whenFalse);
+  const type = resultType(node, whenTrue, whenFalse);
   if (type === undefined) {
     const secret = context.inSecret || (whenTrue.deepMarks | whenFalse.deepMarks) !== 0;
     const detail = () =>
@@ -47,10 +48,19 @@ export function evaluateConditional(context: Context, node: Conditional): Value 
   return mark(result ?? Values.unknown(type), marks);
 }
 
-function resultType(a: Value, b: Value): Type | undefined {
+// In a loop the results' types seldom change, and one of them may be that of a very large object.
+const lastUnified = new WeakMap<Conditional, { readonly a: Type; readonly b: Type; readonly type: Type | undefined }>();
+
+function resultType(node: Conditional, a: Value, b: Value): Type | undefined {
   if (isBareNull(a)) return b.type;
   if (isBareNull(b)) return a.type;
-  return isUntyped(a) || isUntyped(b) ? Types.dynamic : unify([a.type, b.type]);
+  if (isUntyped(a) || isUntyped(b)) return Types.dynamic;
+  if (a.type === b.type) return a.type;
+  const last = lastUnified.get(node);
+  if (last && sameType(last.a, a.type) && sameType(last.b, b.type)) return last.type;
+  const type = unify([a.type, b.type]);
+  lastUnified.set(node, { a: a.type, b: b.type, type });
+  return type;
 }
 
 function isBareNull(value: Value): boolean {

@@ -7,6 +7,8 @@ import type { Type } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
 import type { Scope } from "../scope.ts";
 
+const MOST_PER_LOOP = 100;
+
 /** A name that a `for`, a splat or a dynamic block gives to a value. */
 export interface Binding {
   readonly name: string;
@@ -33,9 +35,13 @@ export abstract class Context {
   readonly scope: Scope | undefined;
   readonly problems: Problem[] = [];
   /** References to what does not exist. Nothing discards these. */
-  readonly unresolved: Problem[] = [];
+  unresolved: Map<Expression, Problem> | undefined;
   bindings: Binding | undefined;
+  loopRounds = 0;
   loopResults = 0;
+  /** How often something was asked of the surroundings, which may answer differently the next time. */
+  hostUses = 0;
+  private unresolvedUses = 0;
 
   constructor(scope: Scope | undefined) {
     this.scope = scope;
@@ -54,6 +60,11 @@ export abstract class Context {
     return this.bindings?.secret === true;
   }
 
+  /** It is higher after an expression than before, exactly if the expression failed. */
+  get mistakeCount(): number {
+    return this.problems.length + this.unresolvedUses;
+  }
+
   /** To undo it, restore `bindings`. */
   bind(name: string, value: Value, secret: boolean): void {
     this.bindings = { name, value, secret: secret || this.inSecret, outer: this.bindings };
@@ -70,6 +81,22 @@ export abstract class Context {
   report(describe: Problem["describe"], involved?: Expression): Value {
     this.problems.push({ describe, involved, bindings: this.bindings });
     return Values.dynamicUnknown;
+  }
+
+  reportUnresolved(node: Expression, diagnostics: readonly Diagnostic[]): Value {
+    this.unresolvedUses++;
+    (this.unresolved ??= new Map()).set(node, {
+      describe: () => diagnostics,
+      involved: undefined,
+      bindings: undefined,
+    });
+    return Values.dynamicUnknown;
+  }
+
+  /** Call it after each round of a loop, with the number of problems before the first: they mostly repeat. */
+  endRound(problemsBefore: number): void {
+    this.loopRounds++;
+    if (this.problems.length > problemsBefore + MOST_PER_LOOP) this.problems.length = problemsBefore + MOST_PER_LOOP;
   }
 
   /** Converts the value of an expression, or records why not. `subject` starts a sentence: "The condition". */

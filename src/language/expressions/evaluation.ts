@@ -18,6 +18,7 @@ import { evaluateFor } from "./for.ts";
 import { evaluateCall } from "./function-call.ts";
 import { evaluateObject } from "./object.ts";
 import { evaluateBinary, evaluateUnary } from "./operators.ts";
+import { reusing } from "./reuse.ts";
 import { evaluateSplat, splatItem } from "./splat.ts";
 import { evaluateTemplate, evaluateTemplateFor } from "./template.ts";
 
@@ -30,8 +31,8 @@ export class Evaluation extends Context {
 
   /** Gives the result of the work, or throws a DiagnosticError with every problem that it met. */
   finish(result: Value): Value {
-    if (this.problems.length === 0 && this.unresolved.length === 0) return result;
-    throw new DiagnosticError(explain([...this.unresolved, ...this.problems], this.scope));
+    if (this.mistakeCount === 0) return result;
+    throw new DiagnosticError(explain([...(this.unresolved?.values() ?? []), ...this.problems], this.scope));
   }
 
   evaluate(expression: Expression): Value {
@@ -56,6 +57,7 @@ export class Evaluation extends Context {
       const detail = `Templates may render one another up to ${LIMITS.templateDepth} levels deep. Check that the recursion ends.`;
       throw new LimitError("Templates nested too deeply", detail);
     }
+    this.hostUses++;
     let template = parsedTemplates.get(file);
     if (!template) parsedTemplates.set(file, (template = parseTemplate(file)));
 
@@ -73,13 +75,13 @@ export class Evaluation extends Context {
       case "traversal":
         return evaluateTraversal(this, node);
       case "call":
-        return evaluateCall(this, node);
+        return reusing(this, node, evaluateCall);
       case "template":
         return evaluateTemplate(this, node);
       case "binary":
         return evaluateBinary(this, node);
       case "conditional":
-        return evaluateConditional(this, node);
+        return reusing(this, node, evaluateConditional);
       case "index":
         return evaluateIndex(this, node);
       case "access":
@@ -89,13 +91,13 @@ export class Evaluation extends Context {
       case "tuple":
         return Values.tuple(node.items.map((item) => this.evaluate(item)));
       case "for":
-        return evaluateFor(this, node);
+        return reusing(this, node, evaluateFor);
       case "unary":
         return evaluateUnary(this, node);
       case "parentheses":
         return this.evaluate(node.inner);
       case "splat":
-        return evaluateSplat(this, node);
+        return reusing(this, node, evaluateSplat);
       case "splat-item":
         return splatItem(this);
       case "template-for":

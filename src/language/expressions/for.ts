@@ -9,6 +9,9 @@ import type { MappingValue, Marks, SequenceValue, Value } from "../../values/val
 import type { Context } from "./context.ts";
 import { evaluateKey, nameKey } from "./object.ts";
 
+/** Adds one element to a loop's result, and gives it. */
+type Round = () => Value | undefined;
+
 /** What the rounds of a loop have found out besides their elements. */
 interface Outcome {
   marks: Marks;
@@ -24,7 +27,7 @@ export function evaluateFor(context: Context, node: For): Value {
   if (!isSequence(collection) && !isMapping(collection)) return mark(Values.dynamicUnknown, collection.marks);
 
   const outcome = { marks: collection.marks, known: true };
-  const rounds = (body: () => void) => runRounds(context, node, collection, outcome, body);
+  const rounds = (body: Round) => runRounds(context, node, collection, outcome, body);
   const result = node.key ? buildObject(context, node, node.key, outcome, rounds) : buildTuple(context, node, rounds);
   return mark(outcome.known ? result : Values.dynamicUnknown, outcome.marks);
 }
@@ -68,19 +71,20 @@ function runRounds(
   node: For,
   collection: SequenceValue | MappingValue,
   outcome: Outcome,
-  body: () => void,
+  body: Round,
 ) {
   const outer = context.bindings;
+  const problemsBefore = context.problems.length;
   forEachElement(collection, node.keyName !== undefined, (element, key) => {
+    const resultsBefore = context.loopResults;
     bindNames(context, node, key, element, collection.marks !== 0);
     const included = node.condition ? evaluateCondition(context, node.condition) : Values.bool(true);
     outcome.marks |= included?.marks ?? 0;
     if (included?.kind !== "bool") outcome.known = false;
-    else if (included.value) {
-      countResult(context);
-      body();
-    }
+    const result = included?.kind === "bool" && included.value ? body() : undefined;
+    countResult(context, resultsBefore, result);
     context.bindings = outer;
+    context.endRound(problemsBefore);
   });
 }
 
@@ -93,15 +97,22 @@ function evaluateCondition(context: Context, condition: Expression): Value | und
   return context.require(context.evaluate(condition), Types.bool, condition, "Invalid condition", "The condition");
 }
 
-export function countResult(context: Context): void {
-  if (++context.loopResults <= LIMITS.loopResults) return;
+/** Counts what a round gives. Of what inner loops made meanwhile, no more can be alive than the result holds. */
+export function countResult(context: Context, resultsBefore: number, result: Value | undefined): void {
+  const held = result && "parts" in result ? result.parts : 0;
+  context.loopResults = Math.min(context.loopResults, resultsBefore + held) + (result ? 1 : 0);
+  if (context.loopResults <= LIMITS.loopResults) return;
   const detail = `The loops here would produce more than the limit of ${LIMITS.loopResults} elements. Filter them, or loop over less.`;
   throw new LimitError("Too many loop results", detail);
 }
 
-function buildTuple(context: Context, node: For, rounds: (body: () => void) => void): Value {
+function buildTuple(context: Context, node: For, rounds: (body: Round) => void): Value {
   const items: Value[] = [];
-  rounds(() => items.push(context.evaluate(node.value)));
+  rounds(() => {
+    const value = context.evaluate(node.value);
+    items.push(value);
+    return value;
+  });
   return Values.tuple(items);
 }
 
@@ -110,7 +121,7 @@ function buildObject(
   node: For,
   keyNode: Expression,
   outcome: Outcome,
-  rounds: (body: () => void) => void,
+  rounds: (body: Round) => void,
 ) {
   const entries = new Map<string, Value>();
   const groups = new Map<string, Value[]>();
@@ -119,7 +130,7 @@ function buildObject(
     outcome.marks |= key?.marks ?? 0;
     if (key?.kind !== "string") {
       outcome.known = false;
-      return;
+      return undefined;
     }
     const value = context.evaluate(node.value);
     if (node.group) {
@@ -128,6 +139,7 @@ function buildObject(
       const detail = `${nameKey(context, key)} comes from two elements. Make the keys distinct, or write ... after the value to group them.`;
       context.fail("Duplicate object key", detail, keyNode.range, keyNode);
     } else entries.set(key.value, value);
+    return value;
   });
   for (const [key, items] of groups) entries.set(key, Values.tuple(items));
   return Values.object(entries);

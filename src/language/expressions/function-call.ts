@@ -35,16 +35,16 @@ export function evaluateCall(context: Context, node: Call): Value {
   if (definition === "can") return evaluateCan(context, node, written, expanded);
   const evaluated = written.map((arg) => context.evaluate(arg));
   if (context.problems.length > start) return Values.dynamicUnknown;
-  return invoke(context, node, definition, node.expandLast ? evaluated.concat(expanded) : evaluated, host);
+  return invoke(context, node, definition, node.expandLast ? evaluated.concat(expanded) : evaluated);
 }
 
 function findFunction(context: Context, host: FunctionHost, node: Call): FunctionDefinition | undefined {
   if (isProviderCall(node) && host.providerFunction) {
+    context.hostUses++;
     try {
       return host.providerFunction(node);
     } catch (caught) {
-      const diagnostics = diagnosticsOf(caught);
-      context.unresolved.push({ describe: () => diagnostics, involved: undefined, bindings: undefined });
+      context.reportUnresolved(node, diagnosticsOf(caught));
       return undefined;
     }
   }
@@ -77,17 +77,9 @@ function expandLast(context: Context, node: Call): readonly Value[] | undefined 
   return undefined;
 }
 
-function invoke(
-  context: Context,
-  call: Call,
-  definition: FunctionDefinition,
-  args: readonly Value[],
-  host: FunctionHost,
-) {
-  const renderTemplate: CallContext["renderTemplate"] = (file, variables) =>
-    context.render(file, variables, context.inSecret || args.some((arg) => arg.deepMarks !== 0));
+function invoke(context: Context, call: Call, definition: FunctionDefinition, args: readonly Value[]) {
   try {
-    return callFunction(definition, args, { call, host, renderTemplate });
+    return callFunction(definition, args, new Invocation(context, call, args));
   } catch (caught) {
     if (caught instanceof LimitError) throw caught;
     const diagnostics = diagnosticsOf(caught);
@@ -96,12 +88,39 @@ function invoke(
     // Built-in functions quote no values. A provider might, and a conversion's path names keys.
     const withheld = isSignature
       ? context.inSecret && diagnostics[0]!.detail.includes('["')
-      : isProviderCall(call) && (context.inSecret || args.some((arg) => arg.deepMarks !== 0));
+      : isProviderCall(call) && involvesSecret(context, args);
     const complete = (found: Diagnostic) => ({
       ...found,
       range: found.range ?? range,
       detail: withheld ? WITHHELD : found.detail,
     });
     return context.report(() => diagnostics.map(complete), call);
+  }
+}
+
+function involvesSecret(context: Context, args: readonly Value[]): boolean {
+  return context.inSecret || args.some((arg) => arg.deepMarks !== 0);
+}
+
+/** A class for the sake of its getter, which notices the functions whose results cannot be reused. */
+class Invocation implements CallContext {
+  readonly call: Call;
+  private readonly context: Context;
+  private readonly args: readonly Value[];
+
+  constructor(context: Context, call: Call, args: readonly Value[]) {
+    this.context = context;
+    this.call = call;
+    this.args = args;
+  }
+
+  get host(): FunctionHost {
+    this.context.hostUses++;
+    return this.context.scope!.host;
+  }
+
+  get renderTemplate(): CallContext["renderTemplate"] {
+    const { context, args } = this;
+    return (file, variables) => context.render(file, variables, involvesSecret(context, args));
   }
 }

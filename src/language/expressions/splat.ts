@@ -6,13 +6,14 @@ import { childType, sameType } from "../../values/type-relations.ts";
 import { type Type, Types } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
 import { type Context, findBinding } from "./context.ts";
+import { countResult } from "./for.ts";
 import { kindOf } from "./step.ts";
 
 /** No name in the language can hide it. */
-const ITEM = "*";
+export const SPLAT_ITEM = "*";
 
 export function splatItem(context: Context): Value {
-  return findBinding(context.bindings, ITEM)!.value;
+  return findBinding(context.bindings, SPLAT_ITEM)!.value;
 }
 
 export function evaluateSplat(context: Context, node: Splat): Value {
@@ -20,10 +21,12 @@ export function evaluateSplat(context: Context, node: Splat): Value {
   const source = context.evaluate(node.source);
   if (context.problems.length > start) return Values.dynamicUnknown;
   const each = (item: Value): Value => {
-    const outer = context.bindings;
-    context.bind(ITEM, item, source.marks !== 0);
+    const { bindings: outer, loopResults: resultsBefore } = context;
+    context.bind(SPLAT_ITEM, item, source.marks !== 0);
     const result = context.evaluate(node.each);
     context.bindings = outer;
+    context.endRound(start);
+    countResult(context, resultsBefore, result);
     return result;
   };
   return mark(splat(context, node, unmark(source), each), source.marks);

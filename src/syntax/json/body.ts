@@ -20,7 +20,9 @@ export function jsonBlocksOf(property: Attribute, labelCount: number, report: Re
     if (isNull(node)) return [];
     const header = labelRanges.at(-1) ?? nameRange;
     return itemsOf(node).flatMap((item) => {
-      const body: JsonBody = isNull(item) ? { kind: "json", properties: [], range: item.range } : jsonBodyOf(item, report);
+      const body: JsonBody = isNull(item)
+        ? { kind: "json", properties: [], range: item.range }
+        : jsonBodyOf(item, report);
       // Any other value has just been reported, and an empty block in its place would be reported again.
       const isBody = item.kind === "object" || item.kind === "tuple" || isNull(item);
       return isBody ? [{ type, labels, labelRanges, header, body, range: spanning(header, item.range) }] : [];

@@ -1,0 +1,11 @@
+import { readFileSync } from "node:fs";
+
+export const LOADING_CASES = readFileSync(new URL("loading.txt", import.meta.url), "utf8")
+  .split(/^=== /m)
+  .slice(1)
+  .map((entry) => {
+    const [, outcome, text] = /^(.*)\n([^]*)$/.exec(entry);
+    const parts = ["main.tf", ...text.split(/^--- (.*)\n/m)];
+    const files = Object.fromEntries(parts.flatMap((name, i) => (i % 2 ? [] : [[name, parts[i + 1]]])));
+    return { title: text.trim().replace(/\s+/g, " "), files, errors: outcome === "valid" ? [] : [outcome] };
+  });
