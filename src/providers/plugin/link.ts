@@ -1,6 +1,6 @@
 import { connect } from "node:net";
 import { fail } from "../../diagnostics/diagnostic.ts";
-import type { Connection } from "./connection.ts";
+import { Connection } from "./connection.ts";
 import type { Endpoint } from "./handshake.ts";
 import { type Launch, PluginProcess } from "./process.ts";
 import type { ClientIdentity } from "./tls.ts";
@@ -23,9 +23,7 @@ export function launchLink(launch: Launch, useTls: boolean): Link {
     if (closed) fail("The provider did not start", `${launch.name} was closed while it was starting.`);
     const started: PluginProcess = new PluginProcess(launch, identity?.certificate);
     plugin = started;
-    // HTTP/2 takes milliseconds to load, so that is done while the plugin starts.
-    const [endpoint, { Connection }] = await Promise.all([started.handshake(), import("./connection.ts")]);
-    const { protocol, address, certificate } = endpoint;
+    const { protocol, address, certificate } = await started.handshake();
     if (identity && certificate) {
       try {
         return new Connection(launch.name, protocol, identity.connect(address, certificate), started);
@@ -53,10 +51,8 @@ export function launchLink(launch: Launch, useTls: boolean): Link {
 
 /** To a plugin that somebody else started, and will end. */
 export function attachLink(name: string, { protocol, address }: Endpoint): Link {
-  const connection = import("./connection.ts").then(({ Connection }) => {
-    return new Connection(name, protocol, connect(address).setNoDelay());
-  });
-  return { connection, close: async () => (await connection).close() };
+  const connection = new Connection(name, protocol, connect(address).setNoDelay());
+  return { connection: Promise.resolve(connection), close: async () => connection.close() };
 }
 
 async function newIdentity(): Promise<ClientIdentity> {
