@@ -8,6 +8,7 @@ import { ROOT } from "../rig/project.ts";
 import { startRegistry, unpinnedLock } from "./registry.ts";
 
 const repository = new Folder();
+const clone = new Folder();
 let env;
 
 const git = (args, cwd) => run(["git", ...args.split(" ")], { cwd });
@@ -21,6 +22,7 @@ beforeAll(async () => {
   for (const args of ["init -q", "add -A", "-c user.name=test -c user.email=test@example.invalid commit -qm all"]) {
     await git(args, repository.dir);
   }
+  await run(["git", "clone", "-q", repository.dir, clone.dir]);
 
   const home = new Folder();
   const inherited = Object.entries(plainEnv()).filter(([name]) => !/^npm_/i.test(name));
@@ -39,26 +41,28 @@ beforeAll(async () => {
   };
 });
 
-async function freshClone() {
-  const clone = new Folder();
-  await run(["git", "clone", "-q", repository.dir, clone.dir]);
-  return clone;
-}
+test("npm start sets up a fresh clone and applies the example, and its suggestions work", async () => {
+  const suggestions = (await npm(["start"], clone.dir)).match(/(?<=^ {2})node( \S+)+/gm);
+  expect(clone.read("examples/hello/greeting.txt")).toMatch(/^Hello, /);
+  expect(await git("status --short", clone.dir)).toBe("");
+  for (const command of suggestions) await run(command.split(" "), { cwd: clone.dir, env, stdin: "yes\n" });
+  expect(clone.exists("examples/hello/greeting.txt")).toBe(false);
+});
 
-async function tarball() {
-  const clone = await freshClone();
-  return clone.at((await npm(["pack", "--silent"], clone.dir)).trim());
-}
-
-let packed;
-const SOURCES = { "a tarball": () => (packed ??= tarball()), git: () => `git+file://${repository.dir}` };
+const SOURCES = {
+  "a tarball": async () => clone.at((await npm(["pack", "--silent"], clone.dir)).trim()),
+  git: () => `git+file://${repository.dir}`,
+};
 const SCOPES = {
   "in a project": { flags: [], bin: "node_modules/.bin/terrane", home: "node_modules/terrane" },
   globally: { flags: ["--global"], bin: "bin/terrane", home: "lib/node_modules/terrane" },
 };
 
-// The bundle reaches its dependencies through `require`, which not every ES module allows.
-const LOAD_DEPENDENCIES = 'for (const name in require("./package.json").dependencies) require(name)';
+// The bundle reaches its dependencies through `require`, which not every ES module allows. The loader's errors have a
+// code; a package's own complaints, such as of a polyfill that must come first, do not.
+const LOAD_DEPENDENCIES = `for (const name in require("./package.json").dependencies) {
+  try { require(name); } catch (error) { if (error.code) throw error; }
+}`;
 
 for (const [origin, source] of Object.entries(SOURCES)) {
   for (const [scope, { flags, bin, home }] of Object.entries(SCOPES)) {
@@ -73,15 +77,7 @@ for (const [origin, source] of Object.entries(SOURCES)) {
       const work = new Folder(filesIn(repository.at("examples/hello")));
       await run([target.at(bin), "apply", "-auto-approve"], { cwd: work.dir, env });
       expect(work.read("greeting.txt")).toMatch(/^Hello, \w+-\w+!\n$/);
+      target.remove();
     });
   }
 }
-
-test("npm start sets up a fresh clone and applies the example, and its suggestions work", async () => {
-  const clone = await freshClone();
-  const suggestions = (await npm(["start"], clone.dir)).match(/(?<=^ {2})node( \S+)+/gm);
-  expect(clone.read("examples/hello/greeting.txt")).toMatch(/^Hello, /);
-  expect(await git("status --short", clone.dir)).toBe("");
-  for (const command of suggestions) await run(command.split(" "), { cwd: clone.dir, env, stdin: "yes\n" });
-  expect(clone.exists("examples/hello/greeting.txt")).toBe(false);
-});
