@@ -14,3 +14,7 @@ from_conda postgresql postgresql=18 openssl
 from_npm azurite azurite@3.35.0
 from_conda kubernetes kubernetes-server=1.34 kubernetes-client=1.34 etcd
 from_debian /usr/sbin/sshd openssh-server
+from_debian chromium chromium
+from_debian tmux tmux
+from_debian zsh zsh
+from_debian fish fish
