@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { diagnosticsOf } from "../diagnostics/diagnostic.ts";
 import { parseExpression } from "../syntax/parse.ts";
 import { writeValue } from "../syntax/write.ts";
-import { Values } from "../values/construct.ts";
 import { evaluate } from "./evaluate.ts";
 import { valueScope } from "./value-scope.ts";
 

@@ -5,12 +5,12 @@ const blockTypes = new WeakMap<BlockSchema, ReadonlyMap<string, NestedBlockSchem
 
 /**
  * The blocks that may be written in a body. Providers built on the legacy SDK present some of theirs as attributes that
- * are lists or sets of objects, and those may be written either way. A nested attribute shows that a provider is newer.
+ * are lists or sets of objects, and those may be written either way.
  */
 export function blockTypesOf(schema: BlockSchema): ReadonlyMap<string, NestedBlockSchema> {
   let types = blockTypes.get(schema);
   if (!types) {
-    types = hasNestedAttributes(schema) ? schema.blocks : new Map([...schema.blocks, ...attributesAsBlocks(schema)]);
+    types = isFromNewerSdk(schema) ? schema.blocks : new Map([...schema.blocks, ...attributesAsBlocks(schema)]);
     blockTypes.set(schema, types);
   }
   return types;
@@ -24,11 +24,10 @@ function* attributesAsBlocks(schema: BlockSchema): Iterable<[string, NestedBlock
   }
 }
 
-function hasNestedAttributes({ attributes, blocks }: BlockSchema): boolean {
+/** The legacy SDK has no nested attributes, and no blocks that form a map or a group. */
+function isFromNewerSdk({ attributes, blocks }: BlockSchema): boolean {
   return (
     [...attributes.values()].some(({ nested }) => nested) ||
-    [...blocks.values()].some(
-      ({ nesting, block }) => (nesting !== "list" && nesting !== "set") || hasNestedAttributes(block),
-    )
+    [...blocks.values()].some(({ nesting, block }) => nesting === "map" || nesting === "group" || isFromNewerSdk(block))
   );
 }
