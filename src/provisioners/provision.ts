@@ -1,5 +1,4 @@
-// What every provisioner is given, and how it reads its arguments and reports output.
-import type { Readable } from "node:stream";
+// What every provisioner is given, and how it reads its arguments.
 import { isMapping, isSequence } from "../values/construct.ts";
 import { formatNumber } from "../values/number.ts";
 import type { Value } from "../values/value.ts";
@@ -41,27 +40,6 @@ export function argumentsOf(block: Value) {
 function plain(value: Value | undefined): string | undefined {
   if (value?.kind === "number") return formatNumber(value.value);
   return value?.kind === "string" ? value.value : undefined;
-}
-
-/** Output without line breaks is reported in pieces of about this length, so that it does not pile up. */
-const LONGEST_LINE = 1024 * 1024;
-
-/** Reports each line of the stream. The function returned reports what is left of an unfinished one. */
-export function reportLines(stream: Readable, output: (line: string) => void): () => void {
-  let unfinished = "";
-  const report = (line: string) => output(line.replace(/\r$/, ""));
-  const flush = () => {
-    if (unfinished !== "") report(unfinished);
-    unfinished = "";
-  };
-  stream.setEncoding("utf8").on("data", (chunk: string) => {
-    const lines = chunk.split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop()!;
-    for (const line of lines) report(line);
-    if (unfinished.length > LONGEST_LINE) flush();
-  });
-  return flush;
 }
 
 /** For the `catch` of reading the local file that an argument names. */

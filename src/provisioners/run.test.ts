@@ -7,11 +7,10 @@ import { freePort } from "../../test/rig/listen.mjs";
 const local = (config, options) => provision("local-exec", config, options);
 
 describe("local-exec", () => {
-  test("announces the command, and reports every line", async () => {
+  test("announces the command, and reports every line that is not blank", async () => {
     expect(await local({ command: 'printf "a\\r\\n\\nb"' })).toEqual([
       String.raw`Executing: ["/bin/sh" "-c" "printf \"a\\r\\n\\nb\""]`,
       "a",
-      "",
       "b",
     ]);
   });
@@ -31,9 +30,13 @@ describe("local-exec", () => {
     ]);
   });
 
-  test("does not wait for what the command leaves running", async () => {
-    const pid = Number((await local({ command: "sleep 600 & echo $!" })).at(-1));
-    expect(process.kill(pid)).toBe(true);
+  test("waits for the output of what the command leaves running", async () => {
+    expect((await local({ command: "(sleep 0.2; echo late) &" })).at(-1)).toBe("late");
+  });
+
+  test.runIf(process.platform === "linux")("keeps both outputs in order, also as /dev/stderr", async () => {
+    const lines = await local({ command: "echo 1; echo 2 > /dev/stderr; echo 3 > /dev/stdout; echo 4 >&2" });
+    expect(lines.slice(1)).toEqual(["1", "2", "3", "4"]);
   });
 
   test("stops when interrupted", async () => {

@@ -1,16 +1,9 @@
 // Puts the same expressions to Terrane and to tofu.
 import { expect } from "vitest";
-import { evaluate } from "../../src/language/evaluate.ts";
-import { valueScope } from "../../src/language/value-scope.ts";
-import { parseExpression } from "../../src/syntax/parse.ts";
 import { project } from "../rig/project.ts";
+import { evaluateText } from "./evaluate.ts";
 
 export { quoteString as quoted } from "../../src/syntax/write.ts";
-
-export function evaluateIn(dir, text) {
-  const host = { dir, home: dir, impure: (_call, compute) => compute() };
-  return evaluate(parseExpression({ name: "test", text }), valueScope(new Map(), host));
-}
 
 /** Each expression must give the same JSON in both, or fail in both. At least `leastValid` of them must not fail. */
 export async function expectSameAsTofu(samples, leastValid, folder = project()) {
@@ -20,7 +13,7 @@ export async function expectSameAsTofu(samples, leastValid, folder = project()) 
   const { stdout } = await folder.tofu.ok("console", {}, "base64encode(jsonencode(local.all))");
   const theirs = JSON.parse(Buffer.from(JSON.parse(stdout), "base64").toString());
   const differing = expressions
-    .map((text, i) => ({ text, ours: evaluateIn(folder.dir, guarded[i]).value, theirs: theirs[i] }))
+    .map((text, i) => ({ text, ours: evaluateText(guarded[i], folder).value, theirs: theirs[i] }))
     .filter((result) => result.ours !== result.theirs)
     .sort((a, b) => a.text.length - b.text.length);
   expect(differing.slice(0, 12), `${differing.length} differ`).toEqual([]);

@@ -7,7 +7,7 @@ import { calculate } from "../expressions/arithmetic.ts";
 import { defineFunction } from "./define.ts";
 import { naturalLog, power } from "./double-math.ts";
 import { integer, preciseNumber } from "./params.ts";
-import { convertArgument, refuse, refuseCall, refuseType } from "./refusal.ts";
+import { convertArgument, refuse, refuseCall, refuseOverLimit, refuseType } from "./refusal.ts";
 
 export const abs = defineFunction({
   description: "Gives a number without its sign.",
@@ -83,7 +83,7 @@ export const parseint = defineFunction({
     if (base < 2 || base > DIGITS.length) refuse("base", `must be between 2 and ${DIGITS.length}`);
     const problem = "must be only digits of that base, after an optional sign";
     const [, sign, digits = ""] = /^([+-]?)([0-9a-zA-Z]+)$/.exec(text.value) ?? refuse("text", problem);
-    if (digits.length > MOST_DIGITS) refuse("text", `has more than ${MOST_DIGITS} digits, the limit`);
+    if (digits.length > MOST_DIGITS) refuseOverLimit(`reads more than ${MOST_DIGITS} digits, the limit`);
     let whole = 0n;
     for (const char of base > 36 ? digits : digits.toLowerCase()) {
       const digit = DIGITS.indexOf(char);

@@ -1,5 +1,5 @@
 import type { Client, ClientChannel, ExecOptions } from "ssh2";
-import { reportLines } from "../provision.ts";
+import { reportLines } from "../lines.ts";
 import type { Settings } from "./settings.ts";
 
 /** Programs such as sudo insist on a terminal. */

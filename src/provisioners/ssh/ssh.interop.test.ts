@@ -176,7 +176,7 @@ describe("file", () => {
 
 test("an apply leaves the same files on the host as tofu's", async () => {
   const filesLeftBy = async (tool) => {
-    const host = new Folder({ "existing/old": "", "slashed/old": "" });
+    const host = new Folder({ "existing/old": "", "contents/old": "", "slashed/old": "" });
     const { private_key: _, ...plain } = connection({ script_path: host.at("script") });
     const copies = [
       { source: "site", destination: host.at("existing") },
