@@ -6,6 +6,7 @@ import { LANGUAGE_COMMANDS } from "./language/commands.ts";
 import { METADATA_COMMANDS } from "./metadata/commands.ts";
 import { RUN_COMMANDS } from "./run/commands.ts";
 import { STATE_COMMANDS } from "./state/commands.ts";
+import { TEST_COMMANDS } from "./test/commands.ts";
 
 /** The program itself, as the group that holds every command. */
 export const PROGRAM: CommandEntry = {
@@ -16,6 +17,7 @@ export const PROGRAM: CommandEntry = {
     ...LANGUAGE_COMMANDS,
     ...METADATA_COMMANDS,
     ...STATE_COMMANDS,
+    ...TEST_COMMANDS,
     completion: {
       summary: "Print a script that completes commands in bash, zsh or fish",
       load: async () => (await import("./completion.ts")).completionCommand(PROGRAM),

@@ -37,6 +37,8 @@ export type ModuleFinder = (request: {
 
 export interface LoadOptions {
   readonly files: ConfigFiles;
+  /** The root module's folder, if it is not the project's. */
+  readonly dir?: string | undefined;
   readonly findModule: ModuleFinder;
   /** The values of root variables. Asked only for those that a module's source or version uses. */
   readonly given?: ((root: Module) => StaticContext["given"]) | undefined;
@@ -83,11 +85,12 @@ class TreeLoader {
   }
 
   load(): Promise<Config> {
-    const module = this.#folder(".");
-    const scope = this.#scope(module, ".", this.#options.given?.(module) ?? (() => undefined));
+    const { dir = "." } = this.#options;
+    const module = this.#folder(dir);
+    const scope = this.#scope(module, dir, this.#options.given?.(module) ?? (() => undefined));
     return this.#withChildren({
       path: [],
-      dir: ".",
+      dir,
       module,
       origin: undefined,
       isRemote: false,

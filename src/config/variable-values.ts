@@ -21,8 +21,11 @@ export interface VariableValue {
 /** More undeclared names than this share one warning: some teams keep one file for many configurations. */
 const SEPARATE_WARNINGS = 2;
 
+/** What decides how a source's text is read. */
+type Wanted = Pick<Variable, "name" | "constraint" | "sensitive" | "ephemeral">;
+
 /** The value that a source gives, not yet converted. Text is an expression only if the type needs one. */
-export function valueOf(variable: Variable, source: VariableSource): VariableValue {
+export function valueOf(variable: Wanted, source: VariableSource): VariableValue {
   if (source.origin === "file") {
     const { expression, range } = source;
     return { value: constantFor(variable, range.file, () => expression), range };
@@ -37,7 +40,7 @@ export function valueOf(variable: Variable, source: VariableSource): VariableVal
 }
 
 /** Errors quote `shown` in place of the file that the expression is in. */
-function constantFor(variable: Variable, shown: SourceFile, expression: () => Expression): Value {
+function constantFor(variable: Wanted, shown: SourceFile, expression: () => Expression): Value {
   try {
     return constantValue(expression());
   } catch (caught) {

@@ -51,8 +51,8 @@ export async function apply(project: Project, options: ApplyOptions = {}): Promi
 
 async function carryOut({ session, store, variables }: Run, plan: Plan): Promise<Applied> {
   const before = store.state;
-  const { result: counts, state } = await store.change((journal) =>
+  const { result, state } = await store.change((journal) =>
     applyPlan(session, { plan, state: before, variables, journal }),
   );
-  return { plan, applied: true, state, counts };
+  return { plan, applied: true, state, counts: result.counts };
 }

@@ -29,6 +29,8 @@ export interface ConfigOptions {
   readonly variables?: ReadonlyMap<string, Value> | undefined;
   readonly findModule?: ModuleFinder | undefined;
   readonly files?: ConfigFiles | undefined;
+  /** The root module's folder, if it is not the project's. */
+  readonly dir?: string | undefined;
   /** The configuration is only being installed, so the arguments of module calls are not checked. */
   readonly installing?: boolean | undefined;
 }
@@ -41,6 +43,7 @@ export function loadProjectConfig(project: Project, options: ConfigOptions): Pro
   };
   return loadConfig({
     files: options.files ?? diskFiles(project.dir),
+    dir: options.dir,
     findModule: options.findModule ?? installedModuleFinder(project.dir, dataDir(project)),
     given: (root) => (variables ? saved : givenOnDemand(project, root, variableFlags)),
     host: functionHost(project),

@@ -1,5 +1,13 @@
 import type { Config, Module, Variable } from "../config/model.ts";
-import { type GivenValues, type InstalledProviders, openSession, type Session } from "../engine/run/session.ts";
+import { ProviderPool } from "../engine/run/provider-pool.ts";
+import {
+  type GivenValues,
+  type InstalledProviders,
+  loadSchemas,
+  type Session,
+  type SessionBase,
+  sessionFor,
+} from "../engine/run/session.ts";
 import { Values } from "../values/construct.ts";
 import { loadProjectConfig, resolveVariables } from "./config.ts";
 import { enterWorkspace, type GuardOptions } from "./guards.ts";
@@ -32,11 +40,11 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
     : (where) => enterWorkspace(project, where, options);
   await using store = await openState(project, { root: config.module, ...options, onSelected });
   await using providers = await openProviders(project, config, store.state);
-  const session = await startSession(project, config, providers, {
+  const base = await startProviders(project, providers, {
     workspace: store.selection.workspace,
     parallelism: options.parallelism,
   });
-  return await work({ config, variables, store, providers, session });
+  return await work({ config, variables, store, providers, session: sessionFor(config, base) });
 }
 
 async function loadFolder(project: Project, { variableFlags }: RunOptions) {
@@ -54,18 +62,17 @@ export function askingOnly(module: Module, isWanted: (variable: Variable) => boo
   };
 }
 
-export function startSession(
+export async function startProviders(
   project: Project,
-  config: Config,
-  { factories, addresses }: InstalledProviders,
+  installed: InstalledProviders,
   settings: { readonly workspace: string; readonly parallelism?: number | undefined },
-): Promise<Session> {
+): Promise<SessionBase> {
   const { dir, startDir, env, signal, emit } = project;
-  for (const factory of factories.values()) factory.prelaunch?.();
-  const watched = new Map(Array.from(factories, ([id, factory]) => [id, watchForSilence(project, id, factory)]));
-  return openSession(
-    config,
-    { factories: watched, addresses },
-    { dir, startDir, env, signal, emit, home: env.HOME ?? env.USERPROFILE, ...settings },
+  for (const factory of installed.factories.values()) factory.prelaunch?.();
+  const factories = new Map(
+    Array.from(installed.factories, ([id, factory]) => [id, watchForSilence(project, id, factory)]),
   );
+  const schemas = await loadSchemas({ ...installed, factories });
+  const home = env.HOME ?? env.USERPROFILE;
+  return { dir, startDir, env, signal, emit, home, schemas, providers: new ProviderPool(factories), ...settings };
 }

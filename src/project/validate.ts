@@ -1,19 +1,27 @@
 import type { VariableFlag } from "../config/variable-sources.ts";
+import { sessionFor } from "../engine/run/session.ts";
 import { validateConfiguration } from "../engine/validate.ts";
 import { loadProjectConfig } from "./config.ts";
 import type { Project } from "./project.ts";
 import { openProviders } from "./providers.ts";
-import { startSession } from "./run.ts";
+import { startProviders } from "./run.ts";
 import { currentWorkspace } from "./state/workspace.ts";
+import { readTestFiles } from "./test/suite.ts";
 
 export interface ValidateOptions {
   readonly variableFlags?: readonly VariableFlag[] | undefined;
+  /** Where test files are, besides the project's folder. Without it, no test file is checked. */
+  readonly testDirectory?: string | undefined;
 }
 
 /** Checks the configuration against the providers' schemas, reading no state. Throws all that is wrong. */
-export async function validate(project: Project, { variableFlags }: ValidateOptions = {}): Promise<void> {
+export async function validate(
+  project: Project,
+  { variableFlags, testDirectory }: ValidateOptions = {},
+): Promise<void> {
   const workspace = currentWorkspace(project);
   const config = await loadProjectConfig(project, { workspace, variableFlags });
+  if (testDirectory !== undefined) readTestFiles(project, { testDirectory });
   await using providers = await openProviders(project, config);
-  await validateConfiguration(await startSession(project, config, providers, { workspace }));
+  await validateConfiguration(sessionFor(config, await startProviders(project, providers, { workspace })));
 }

@@ -29,7 +29,7 @@ export function readModuleCall(layers: Layers, report: Report): ModuleCall | und
   return source && { ...call, source };
 }
 
-function passedProviders(expression: Expression, report: Report): Map<string, PassedProvider> {
+export function passedProviders(expression: Expression, report: Report): Map<string, PassedProvider> {
   const pairs = asPairs(expression);
   if (!pairs) {
     const detail = "Write the pairs out, with the module's name first, as in providers = { aws = aws.west }.";

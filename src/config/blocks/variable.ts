@@ -61,7 +61,7 @@ export function readVariable(layers: Layers, report: Report): Variable {
 }
 
 /** Whether the variable's value must stay out of messages. */
-export function isSecret({ sensitive, ephemeral }: Variable): boolean {
+export function isSecret({ sensitive, ephemeral }: Pick<Variable, "sensitive" | "ephemeral">): boolean {
   return sensitive || ephemeral;
 }
 

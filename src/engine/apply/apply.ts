@@ -34,13 +34,13 @@ export interface ApplyRequest {
 export async function applyPlan(
   session: Session,
   { plan, state, variables, journal }: ApplyRequest,
-): Promise<ChangeCounts> {
+): Promise<{ counts: ChangeCounts; walk?: Walk }> {
   const counts = { add: 0, change: 0, remove: 0, import: 0, forget: 0, invoke: 0 };
   const onlyRefreshes = plan.mode === "refresh-only";
   await journal.append(
     recordsBetween(state, onlyRefreshes ? { ...plan.priorState, checks: plan.checks } : plan.priorState),
   );
-  if (onlyRefreshes && plan.invocations.length === 0) return counts;
+  if (onlyRefreshes && plan.invocations.length === 0) return { counts };
 
   if (isFiltered(plan)) session.problems.report(FILTER_WARNING);
   const isNormal = plan.mode === "normal";
@@ -78,7 +78,7 @@ export async function applyPlan(
   await runInOrder(plan.steps, ({ after }) => after.map((index) => plan.steps[index]!), run);
   if (!onlyRefreshes) await session.problems.attempt(() => journal.append(closingRecords(walk, plan)));
   await evaluator.finish();
-  return counts;
+  return { counts, walk };
 }
 
 const FILTER_WARNING = warning(

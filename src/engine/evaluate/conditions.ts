@@ -16,11 +16,19 @@ import type { Walk } from "./walk.ts";
 
 const HIDDEN_MESSAGE = "The condition failed. Its message holds a sensitive or ephemeral value, so it is not shown.";
 
+export const CONDITION_SUMMARIES = {
+  variable: "Invalid value for variable",
+  precondition: "Resource precondition failed",
+  postcondition: "Resource postcondition failed",
+  output: "Output precondition failed",
+  check: "Check block assertion failed",
+} as const;
+
 export interface ConditionSet {
   readonly declaration: Declaration;
   readonly address: string;
   readonly conditions: readonly Condition[];
-  readonly summary: string;
+  readonly kind: keyof typeof CONDITION_SUMMARIES;
   /** Failures, and errors in the conditions themselves, are only warnings. */
   readonly lenient: boolean;
   /** Where to point if not at the condition. */
@@ -47,7 +55,14 @@ export async function checkConditions(walk: Walk, frame: Frame, set: ConditionSe
       }
       if (message === undefined || (walk.phase === "validate" && declaration.kind !== "variable")) continue;
       const range = set.range ?? condition.condition.range;
-      const failure: Diagnostic = { severity: "error", summary: set.summary, detail: message, range, values, address };
+      const failure: Diagnostic = {
+        severity: "error",
+        summary: CONDITION_SUMMARIES[set.kind],
+        detail: message,
+        range,
+        values,
+        address,
+      };
       report(lenient ? asWarning(failure) : failure);
     } catch (caught) {
       walk.checks.record(declaration, address, condition, "error");
@@ -59,7 +74,7 @@ export async function checkConditions(walk: Walk, frame: Frame, set: ConditionSe
   return holds || (lenient && walk.phase !== "validate");
 }
 
-function judge({ condition, message }: Condition, scope: Scope, warn: Report) {
+export function judge({ condition, message }: Condition, scope: Scope, warn: Report) {
   const result = required(condition, Types.bool, "condition", scope);
   const text = required(message, Types.string, "error_message", scope);
   if (result.kind !== "bool") return { status: "unknown" } as const;

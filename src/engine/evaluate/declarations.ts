@@ -93,11 +93,7 @@ export class Evaluator implements AsyncDisposable {
           `check.${name}`,
           async (module, address) =>
             walk.checks.isUnreadable(address) ||
-            checkConditions(
-              walk,
-              { module },
-              { declaration, address, conditions, summary: "Check block assertion failed", lenient: true },
-            ),
+            checkConditions(walk, { module }, { declaration, address, conditions, kind: "check", lenient: true }),
         );
       }
       case "resource":

@@ -15,7 +15,7 @@ import type { Walk } from "./walk.ts";
 export function evaluateOutput(walk: Walk, declaration: OutputDeclaration): Promise<boolean> {
   const { output } = declaration;
   return walk.inEachModule(declaration, `output.${output.name}`, async (module, address) => {
-    const guard = { declaration, address, conditions: output.preconditions, summary: "Output precondition failed" };
+    const guard = { declaration, address, conditions: output.preconditions, kind: "output" } as const;
     if (
       output.preconditions.length > 0 &&
       !(await checkConditions(walk, { module }, { ...guard, lenient: walk.options.lenient ?? false }))

@@ -44,7 +44,8 @@ export class ProviderConfigs {
     for (const repeat of walk.phase === "validate" ? [undefined] : expansion.instances.values()) {
       const config =
         block && !block.isEmpty
-          ? await walk.body(block.body, schema.provider, { module, repeat })
+          ? (walk.session.standIns?.settingsOf(block, schema.provider, repeat) ??
+            (await walk.body(block.body, schema.provider, { module, repeat })))
           : emptyValue(schema.provider);
       const address = { module: declaration.module.config.path, provider, alias, key: repeat?.key };
       instances.set(repeat?.key, { address, config });
@@ -85,6 +86,14 @@ export class ProviderConfigs {
         `${user} was made with ${declaration.id}${formatKey(key)}, which no longer exists. ` +
           "Keep a provider's instance until an apply has destroyed its objects, and then remove it.",
       );
+    const { standIns, providers, schemas } = this.walk.session;
+    const standIn = standIns?.providerFor(
+      declaration.block,
+      user,
+      providers.any(declaration.address),
+      schemaOfProvider(schemas, declaration.address),
+    );
+    if (standIn) return { address: instance.address, get: async () => standIn };
     return { address: instance.address, get: () => (instance.provider ??= this.#configure(declaration, instance)) };
   }
 

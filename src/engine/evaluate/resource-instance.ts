@@ -89,7 +89,7 @@ function conditionsHold(
     declaration,
     address: id,
     conditions,
-    summary: `Resource ${kind} failed`,
+    kind,
     lenient,
   });
 }

@@ -38,11 +38,10 @@ export function evaluateVariable(walk: Walk, declaration: VariableDeclaration): 
 
     const value = withDeclaredMarks(finalValue(variable, input, address, range), variable);
     module.variables.set(variable.name, value);
-    const summary = "Invalid value for variable";
     const holds = await checkConditions(
       walk,
       { module },
-      { declaration, address, conditions: variable.validations, summary, lenient: false, range },
+      { declaration, address, conditions: variable.validations, kind: "variable", lenient: false, range },
     );
     // A module must be valid whatever it is given.
     if (walk.phase === "validate")

@@ -1,14 +1,16 @@
 import type { ProviderAddress } from "../../addresses/provider.ts";
-import type { Config } from "../../config/model.ts";
+import type { Config, ProviderBlock } from "../../config/model.ts";
 import type { Range } from "../../diagnostics/source.ts";
-import type { ProviderFactory } from "../../providers/provider.ts";
+import type { Provider, ProviderFactory, ProviderSchema } from "../../providers/provider.ts";
+import type { BlockSchema } from "../../values/schema.ts";
 import type { Value } from "../../values/value.ts";
+import type { Repeat } from "../evaluate/module-instance.ts";
 import type { EngineEvent } from "../events.ts";
 import { buildGraph } from "../graph/build.ts";
 import type { Graph } from "../graph/declaration.ts";
 import type { Schemas } from "../schemas.ts";
 import { Problems } from "./problems.ts";
-import { ProviderPool } from "./provider-pool.ts";
+import type { ProviderPool } from "./provider-pool.ts";
 import { Slots } from "./slots.ts";
 
 const DEFAULT_PARALLELISM = 10;
@@ -34,11 +36,28 @@ export interface Surroundings {
 /** The values that were given for the root module's variables, and where. */
 export type GivenValues = ReadonlyMap<string, { readonly value: Value; readonly range: Range | undefined }>;
 
-/** What the phases of one command share. */
-export interface Session extends Surroundings {
-  readonly graph: Graph;
+/** What a test puts in the place of providers. Each gives undefined where the real thing serves. */
+export interface StandIns {
+  settingsOf(block: ProviderBlock, schema: BlockSchema, repeat: Repeat | undefined): Value | undefined;
+  /** `user` is the address of an object or action. `real` is not configured. */
+  providerFor(
+    block: ProviderBlock | undefined,
+    user: string,
+    real: Provider,
+    schema: ProviderSchema,
+  ): Provider | undefined;
+}
+
+/** What does not depend on the configuration, so that a test's runs can share it. */
+export interface SessionBase extends Surroundings {
   readonly schemas: Schemas;
   readonly providers: ProviderPool;
+  readonly standIns?: StandIns | undefined;
+}
+
+/** What the phases of one command share. */
+export interface Session extends SessionBase {
+  readonly graph: Graph;
   readonly problems: Problems;
   readonly slots: Slots;
 }
@@ -50,21 +69,10 @@ export async function loadSchemas({ factories, addresses }: InstalledProviders):
   return new Map(await Promise.all(loads));
 }
 
-export async function openSession(
-  config: Config,
-  installed: InstalledProviders,
-  surroundings: Surroundings,
-): Promise<Session> {
-  const problems = new Problems((diagnostic) => surroundings.emit({ type: "diagnostic", diagnostic }));
-  const schemas = await loadSchemas(installed);
-  return {
-    ...surroundings,
-    graph: buildGraph(config, schemas, problems.report),
-    schemas,
-    providers: new ProviderPool(installed.factories),
-    problems,
-    slots: new Slots(surroundings.parallelism ?? DEFAULT_PARALLELISM),
-  };
+export function sessionFor(config: Config, base: SessionBase): Session {
+  const problems = new Problems((diagnostic) => base.emit({ type: "diagnostic", diagnostic }));
+  const graph = buildGraph(config, base.schemas, problems.report);
+  return { ...base, graph, problems, slots: new Slots(base.parallelism ?? DEFAULT_PARALLELISM) };
 }
 
 /** Does work for many items side by side, within `-parallelism`, going on past errors. True if all succeeded. */

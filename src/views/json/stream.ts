@@ -1,4 +1,5 @@
 import { formatInstance } from "../../addresses/resource.ts";
+import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { ChangeReason, Plan, ResourceChange } from "../../engine/plan/model.ts";
 import type { ChangeCounts } from "../../project/model.ts";
 import { VERSION } from "../../project/version.ts";
@@ -19,10 +20,7 @@ type Emit = (type: string, message: string, members?: Record<string, JsonInput |
 
 /** The peers' machine-readable UI: one JSON object a line. */
 export function jsonView(out: Writer, options: ViewOptions): View {
-  const emit: Emit = (type, message, members, level = "info") => {
-    const envelope = { "@level": level, "@message": message, "@module": "terraform.ui", "@timestamp": timestamp() };
-    out.write(`${stringifyJson({ ...envelope, ...members, type })}\n`);
-  };
+  const emit = emitterTo(out);
   const showProgress = withReminders((event) => {
     const json = hookJson(event);
     if (json) emit(json.type, describeProgress(event), { hook: json.hook });
@@ -33,11 +31,8 @@ export function jsonView(out: Writer, options: ViewOptions): View {
     flush() {},
     show(event) {
       switch (event.type) {
-        case "diagnostic": {
-          const { severity, summary } = event.diagnostic;
-          const [label, level] = severity === "error" ? ["Error", "error"] : ["Warning", "warn"];
-          return emit("diagnostic", `${label}: ${summary}`, { diagnostic: diagnosticJson(event.diagnostic) }, level);
-        }
+        case "diagnostic":
+          return emitDiagnostic(event.diagnostic, emit);
         case "notice":
           return emit("log", event.text);
         case "provider-silent":
@@ -49,7 +44,11 @@ export function jsonView(out: Writer, options: ViewOptions): View {
         case "planned":
           return options.plan === "nothing" ? undefined : emitPlan(event.plan, emit);
         case "plan-loaded":
-          return emitChanges(event.plan, emit);
+          // As with the peers, what is only moved or imported is not told again.
+          return emitChanges(
+            { ...event.plan, changes: event.plan.changes.filter(({ action }) => action !== "no-op") },
+            emit,
+          );
         case "applied": {
           const changes = countsJson(event.counts, event.mode === "destroy" ? "destroy" : "apply");
           return emit("change_summary", applySummary(event.mode, event.counts), { changes });
@@ -61,6 +60,18 @@ export function jsonView(out: Writer, options: ViewOptions): View {
       }
     },
   };
+}
+
+export function emitterTo(out: Writer): Emit {
+  return (type, message, members, level = "info") => {
+    const envelope = { "@level": level, "@message": message, "@module": "terraform.ui", "@timestamp": timestamp() };
+    out.write(`${stringifyJson({ ...envelope, ...members, type })}\n`);
+  };
+}
+
+export function emitDiagnostic(diagnostic: Diagnostic, emit: Emit): void {
+  const [label, level] = diagnostic.severity === "error" ? ["Error", "error"] : ["Warning", "warn"];
+  emit("diagnostic", `${label}: ${diagnostic.summary}`, { diagnostic: diagnosticJson(diagnostic) }, level);
 }
 
 /** With six decimals, for readers that expect exactly the peers' layout. */

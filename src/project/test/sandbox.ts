@@ -1,0 +1,92 @@
+import { formatObject } from "../../addresses/resource.ts";
+import type { Config } from "../../config/model.ts";
+import { type Diagnostic, diagnosticsOf } from "../../diagnostics/diagnostic.ts";
+import { applyPlan } from "../../engine/apply/apply.ts";
+import type { Walk } from "../../engine/evaluate/walk.ts";
+import type { Plan } from "../../engine/plan/model.ts";
+import { planChanges } from "../../engine/plan/plan.ts";
+import {
+  type GivenValues,
+  type Session,
+  type SessionBase,
+  sessionFor,
+  type StandIns,
+} from "../../engine/run/session.ts";
+import { EMPTY_STATE, type State } from "../../state/model.ts";
+import type { JournalRecord } from "../../state/records.ts";
+import { fold, ledgerOf } from "../../state/reducer.ts";
+import { type Wishes, wishesOf } from "../plan.ts";
+
+/** A configuration as one run has set it up. */
+export interface SetUp {
+  readonly config: Config;
+  readonly standIns: StandIns;
+  readonly variables: GivenValues;
+}
+
+/** `result` is undefined if the work failed before it had one. */
+export interface Attempt<T> {
+  readonly result: T | undefined;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** One state of a test file. It is kept in memory, so the real state is never touched. */
+export class Sandbox {
+  state: State = EMPTY_STATE;
+  /** That of the last apply, which the objects are destroyed with. */
+  #setUp: SetUp | undefined;
+
+  plan(base: SessionBase, setUp: SetUp, wishes: Wishes): Promise<Attempt<{ plan: Plan; walk: Walk }>> {
+    return attemptIn(base, setUp, (session) =>
+      planChanges(session, { ...wishes, state: this.state, variables: setUp.variables }),
+    );
+  }
+
+  async apply(base: SessionBase, setUp: SetUp, plan: Plan): Promise<Attempt<Walk | undefined>> {
+    const groups: (readonly JournalRecord[])[] = [];
+    const journal = { append: async (records: readonly JournalRecord[]) => void groups.push(records) };
+    this.#setUp = setUp;
+    try {
+      return await attemptIn(
+        base,
+        setUp,
+        async (session) =>
+          (await applyPlan(session, { plan, state: this.state, variables: setUp.variables, journal })).walk,
+      );
+    } finally {
+      this.state = fold(ledgerOf(this.state), groups.flat()).state;
+    }
+  }
+
+  /** The addresses of the real objects in it. */
+  get objects(): string[] {
+    return [...this.state.objects.values()]
+      .filter(({ address }) => address.mode === "managed")
+      .map(({ address }) => formatObject(address));
+  }
+
+  async destroy(base: SessionBase): Promise<readonly Diagnostic[]> {
+    if (this.#setUp === undefined || this.objects.length === 0) return [];
+    const { result, diagnostics } = await this.plan(base, this.#setUp, wishesOf({ mode: "destroy" }));
+    return !result || result.plan.errored
+      ? diagnostics
+      : (await this.apply(base, this.#setUp, result.plan)).diagnostics;
+  }
+}
+
+/** Runs the engine with problems of its own, and gives them as data. */
+async function attemptIn<T>(
+  base: SessionBase,
+  { config, standIns }: SetUp,
+  work: (session: Session) => Promise<T>,
+): Promise<Attempt<T>> {
+  const diagnostics: Diagnostic[] = [];
+  const emit: Session["emit"] = (event) => event.type === "diagnostic" && diagnostics.push(event.diagnostic);
+  try {
+    const session = sessionFor(config, { ...base, emit, standIns });
+    const result = await work(session);
+    return { result, diagnostics: [...diagnostics, ...session.problems.takeErrors()] };
+  } catch (caught) {
+    return { result: undefined, diagnostics: [...diagnostics, ...diagnosticsOf(caught)] };
+  }
+}

@@ -1,0 +1,84 @@
+import path from "node:path";
+import { diskFiles } from "../../config/files.ts";
+import { Findings } from "../../config/findings.ts";
+import type { ModuleFinder } from "../../config/load.ts";
+import type { Config } from "../../config/model.ts";
+import { isLocalSource, joinFolder } from "../../config/module-source.ts";
+import type { TestFile, TestRun } from "../../config/tests/model.ts";
+import { readTestFile, testFileNames, testModulePath } from "../../config/tests/read.ts";
+import type { VariableFlag } from "../../config/variable-sources.ts";
+import { attempt, fail, warning } from "../../diagnostics/diagnostic.ts";
+import { didYouMean } from "../../diagnostics/suggest.ts";
+import { installedModuleFinder } from "../../install/modules/finder.ts";
+import { loadProjectConfig } from "../config.ts";
+import { dataDir, type Project, reporter } from "../project.ts";
+
+export interface SuiteOptions {
+  /** Where test files are, besides the project's folder. */
+  readonly testDirectory?: string | undefined;
+  /** The files to take, if not all. */
+  readonly filters?: readonly string[] | undefined;
+  readonly variableFlags?: readonly VariableFlag[] | undefined;
+}
+
+export interface Suite {
+  readonly files: readonly TestFile[];
+  readonly root: Config;
+  /** What each run plans or applies. */
+  readonly configs: ReadonlyMap<TestRun, Config>;
+}
+
+export function readTestFiles(project: Project, { testDirectory, filters = [] }: SuiteOptions): TestFile[] {
+  const disk = diskFiles(project.dir);
+  const findings = new Findings(reporter(project));
+  const names = testFileNames(disk, testDirectory);
+  const wanted = filters.map((filter) => path.posix.normalize(filter.replaceAll(path.sep, "/")));
+  for (const name of wanted.filter((filter) => !names.includes(filter))) {
+    findings.report(
+      warning(
+        "No such test file",
+        `-filter names ${name}, which is not among the test files.${didYouMean(name, names)}`,
+      ),
+    );
+  }
+  const chosen = wanted.length === 0 ? names : names.filter((name) => wanted.includes(name));
+  const files = chosen.flatMap(
+    (name) => attempt(findings.report, () => readTestFile(disk, name, findings.report)) ?? [],
+  );
+  findings.throwErrors();
+  return files;
+}
+
+export async function loadSuite(project: Project, options: SuiteOptions): Promise<Suite> {
+  const files = readTestFiles(project, options);
+  const installed = installedModuleFinder(project.dir, dataDir(project));
+  const common = { workspace: "default", variableFlags: options.variableFlags };
+  const root = await loadProjectConfig(project, common);
+  const configs = new Map<TestRun, Config>();
+  for (const file of files) {
+    for (const run of file.runs) {
+      const findModule: ModuleFinder = (request) =>
+        installed({ ...request, path: [...testModulePath(file, run), ...request.path] });
+      const dir = run.module && (await folderOf(project, run.module, findModule));
+      configs.set(run, dir === undefined ? root : await loadProjectConfig(project, { ...common, findModule, dir }));
+    }
+  }
+  return { files, root, configs };
+}
+
+async function folderOf(
+  { dir }: Project,
+  module: NonNullable<TestRun["module"]>,
+  findModule: ModuleFinder,
+): Promise<string> {
+  const found = isLocalSource(module.source)
+    ? module.source
+    : (await findModule({ ...module, path: [], callerDir: "." })).dir;
+  const folder = joinFolder("", path.relative(dir, path.resolve(dir, found)) || ".");
+  if (diskFiles(dir).list(folder) !== undefined) return folder;
+  return fail(
+    "Module not found",
+    `There is no folder "${folder}". A test's source is a path from the root module.`,
+    module.range,
+  );
+}

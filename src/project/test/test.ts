@@ -1,0 +1,115 @@
+import fs from "node:fs";
+import path from "node:path";
+import { randomUUID } from "node:crypto";
+import type { Config } from "../../config/model.ts";
+import type { TestFile } from "../../config/tests/model.ts";
+import { ProviderPool } from "../../engine/run/provider-pool.ts";
+import type { SessionBase } from "../../engine/run/session.ts";
+import { serializeState } from "../../state/file.ts";
+import type { State } from "../../state/model.ts";
+import type { Project } from "../project.ts";
+import { type OpenProviders, openProviders } from "../providers.ts";
+import { startProviders } from "../run.ts";
+import { type FileResult, gravest, type RunResult, type TestEvent } from "./results.ts";
+import { performRun } from "./run.ts";
+import { Sandbox } from "./sandbox.ts";
+import { loadSuite, type Suite, type SuiteOptions } from "./suite.ts";
+import { TestVariables } from "./variables.ts";
+
+export interface TestOptions extends SuiteOptions {
+  readonly parallelism?: number | undefined;
+  onEvent(event: TestEvent): void;
+}
+
+interface Testing extends TestOptions {
+  readonly project: Project;
+  readonly suite: Suite;
+  readonly providers: OpenProviders;
+  readonly base: SessionBase;
+}
+
+/** Runs the test files one after another. What a file made is destroyed when it ends, also after an interruption. */
+export async function test(project: Project, options: TestOptions): Promise<FileResult[]> {
+  const suite = await loadSuite(project, options);
+  options.onEvent({
+    type: "found",
+    files: new Map(suite.files.map(({ name, runs }) => [name, runs.map((run) => run.name)])),
+  });
+  await using providers = await openProviders(project, together(suite));
+  const base = await startProviders(project, providers, { workspace: "default", parallelism: options.parallelism });
+  const results: FileResult[] = [];
+  for (const file of suite.files) results.push(await testFile({ ...options, project, suite, providers, base }, file));
+  return results;
+}
+
+/** One configuration that needs the providers of all. */
+function together({ root, configs }: Suite): Config {
+  const others = [...new Set(configs.values())].filter((config) => config !== root);
+  return {
+    ...root,
+    children: new Map([...root.children, ...others.map((config, index) => [String(index), config] as const)]),
+  };
+}
+
+async function testFile(testing: Testing, file: TestFile): Promise<FileResult> {
+  const { project, suite, base, onEvent } = testing;
+  onEvent({ type: "file-started", file: file.name });
+  const variables = new TestVariables(project, file, suite.root.module, testing.variableFlags ?? []);
+  // In the order of their last applies.
+  const sandboxes = new Map<string, Sandbox>();
+  const runs: RunResult[] = [];
+  let isClean;
+  try {
+    for (const run of file.runs) {
+      const started = performance.now();
+      const sandbox = sandboxes.get(run.stateKey) ?? new Sandbox();
+      const isSkipped = project.signal.aborted || runs.some(({ status }) => status === "error");
+      if (run.command === "apply" && !isSkipped) sandboxes.delete(run.stateKey);
+      sandboxes.set(run.stateKey, sandbox);
+      const { outcome, ...verdict } = isSkipped
+        ? ({ status: "skip", diagnostics: [], outcome: undefined } as const)
+        : await performRun({ base, file, config: suite.configs.get(run)!, variables, sandbox }, run);
+      runs.push({ name: run.name, ...verdict, elapsedMs: performance.now() - started });
+      onEvent({ type: "run-ended", file: file.name, result: runs.at(-1)!, outcome });
+    }
+  } finally {
+    isClean = await cleanUp(testing, file, [...sandboxes.values()].reverse());
+  }
+  const result = { name: file.name, runs, status: isClean ? gravest(runs.map(({ status }) => status)) : "error" };
+  onEvent({ type: "file-ended", result });
+  return result;
+}
+
+async function cleanUp(
+  { project, base, providers, onEvent }: Testing,
+  { name: file }: TestFile,
+  sandboxes: readonly Sandbox[],
+): Promise<boolean> {
+  onEvent({ type: "file-tearing-down", file });
+  // An interruption has stopped the running providers for good.
+  const pool = project.signal.aborted ? new ProviderPool(providers.factories) : base.providers;
+  const uninterrupted = { ...base, providers: pool, signal: new AbortController().signal };
+  let isClean = true;
+  for (const sandbox of sandboxes) {
+    const diagnostics = await sandbox.destroy(uninterrupted);
+    if (sandbox.objects.length === 0) continue;
+    isClean = false;
+    onEvent({
+      type: "clean-up-failed",
+      file,
+      diagnostics,
+      left: sandbox.objects,
+      savedAs: saveLeftovers(project, sandbox.state),
+    });
+  }
+  return isClean;
+}
+
+function saveLeftovers({ dir }: Project, state: State): string {
+  let name = "errored_test.tfstate";
+  for (let next = 2; fs.existsSync(path.join(dir, name)); next++) name = `errored_test.${next}.tfstate`;
+  fs.writeFileSync(path.join(dir, name), serializeState({ ...state, lineage: randomUUID(), serial: 1 }), {
+    mode: 0o600,
+  });
+  return name;
+}
