@@ -9,6 +9,8 @@ import { splitQuery, withoutSecrets } from "./source.ts";
 
 /** Set inside a git hook, these would turn our commands on the user's own repository. */
 const OWN_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX)$/;
+/** By itself, git waits for a silent https server for ever. */
+const TIME_LIMIT = { GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: "120" };
 const COMMIT_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/;
 
 /** With the user's own git, and so with their credentials, proxies and rewritten URLs. */
@@ -24,7 +26,9 @@ export async function clone({ env: given, signal }: Installation, url: string, d
   if (depth !== undefined && !/^\d+$/.test(depth))
     fail("Invalid git source", `The depth "${depth}" is not a whole number. Correct the source.`);
 
-  const env = Object.fromEntries(Object.entries(given).filter(([name]) => !OWN_REPOSITORY.test(name)));
+  const env = Object.fromEntries(
+    Object.entries({ ...TIME_LIMIT, ...given }).filter(([name]) => !OWN_REPOSITORY.test(name)),
+  );
   using keyFile = new Draft(dir);
   if (sshkey) {
     fs.writeFileSync(keyFile.path, Buffer.from(sshkey, "base64"), { mode: 0o600 });

@@ -11,7 +11,15 @@ import { limiter, once } from "../side-by-side.ts";
 import { fetchModulePackage, findSubdir } from "./fetch.ts";
 import { type ModuleRecord, modulesDir, readManifest, whatChanged, writeManifest } from "./manifest.ts";
 import { type Located, locatePackage } from "./registry.ts";
-import { formatModuleSource, type ModuleSource, parseCallSource, splitQuery, withoutSecrets } from "./source.ts";
+import {
+  cleanLocalSource,
+  formatModuleSource,
+  type ModuleSource,
+  parseCallSource,
+  type RemoteSource,
+  splitQuery,
+  withoutSecrets,
+} from "./source.ts";
 
 type Call = Parameters<ModuleFinder>[0];
 
@@ -31,8 +39,9 @@ export class ModuleInstaller implements Disposable {
   readonly #records: Map<string, ModuleRecord>;
   readonly #used = new Set<string>();
   readonly #locations = new Map<string, Promise<Located>>();
-  /** The folder of the first call of each package, which the other calls copy. */
+  /** Each package is fetched once, into a draft that its calls copy. */
   readonly #packages = new Map<string, Promise<string>>();
+  readonly #drafts: Draft[] = [];
   readonly #unpinned = new Set<string>();
   readonly #inTurn = limiter(AT_ONCE);
 
@@ -59,9 +68,7 @@ export class ModuleInstaller implements Disposable {
 
   /** Records a module that is a local path. The peers expect that, though we never look it up. */
   recordLocal(key: string, source: string, dir: string): void {
-    const cleaned = joinFolder("", source);
-    const Source = cleaned === ".." ? "../" : cleaned.startsWith("../") ? cleaned : `./${cleaned}`;
-    this.#records.set(key, { Key: key, Source, Dir: dir });
+    this.#records.set(key, { Key: key, Source: cleanLocalSource(source), Dir: dir });
     this.#used.add(key);
   }
 
@@ -90,6 +97,7 @@ export class ModuleInstaller implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    for (const draft of this.#drafts) draft[Symbol.dispose]();
     if (this.#records.size > 0) this.#save();
   }
 
@@ -98,26 +106,25 @@ export class ModuleInstaller implements Disposable {
     const { location, version } = await once(this.#locations, `${call.source} ${call.version}`, () =>
       locatePackage(this.#installation, source, call.version, this.#options.defaultHost),
     );
+    const fetched = await once(this.#packages, `${location.method}::${location.url}`, () => this.#fetch(key, location));
     const target = this.#packageDir(key);
-    const packageKey = `${location.method}::${location.url}`;
-    const first = await once(this.#packages, packageKey, async () => {
-      await this.#fill(key, (draft) => this.#inTurn(() => fetchModulePackage(this.#installation, location, draft)));
-      return target;
-    });
-    if (first !== target) await this.#fill(key, async (draft) => copyPackage(first, draft));
+    const Dir = joinFolder("", path.relative(dir, path.join(target, findSubdir(fetched, location.subdir))));
+    using copy = new Draft(target);
+    copyPackage(fetched, copy.path);
+    // First, so that even a crash cannot leave the old record describing the new files.
+    if (this.#records.delete(key)) this.#save();
+    copy.replace();
 
-    const Dir = joinFolder("", path.relative(dir, path.join(target, findSubdir(target, location.subdir))));
     notice(`- Installed ${key} from ${withoutSecrets(call.source)}${version ? ` ${version}` : ""}`);
     this.#warnIfUnpinned(source, call);
     return { Key: key, Source: formatModuleSource(source, this.#options.defaultHost), Version: version, Dir };
   }
 
-  async #fill(key: string, write: (draft: string) => Promise<void>): Promise<void> {
-    using draft = new Draft(this.#packageDir(key));
-    await write(draft.path);
-    // First, so that even a crash cannot leave the old record describing the new files.
-    if (this.#records.delete(key)) this.#save();
-    draft.replace();
+  async #fetch(key: string, location: RemoteSource): Promise<string> {
+    const draft = new Draft(this.#packageDir(key));
+    this.#drafts.push(draft);
+    await this.#inTurn(() => fetchModulePackage(this.#installation, location, draft.path));
+    return draft.path;
   }
 
   #warnIfUnpinned(source: ModuleSource, call: Call): void {
@@ -141,7 +148,7 @@ export class ModuleInstaller implements Disposable {
   }
 }
 
-/** Without the package's history. */
+/** Without git's folder, which is large and may hold a password. */
 export function copyPackage(from: string, to: string): void {
   fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true, filter: (file) => path.basename(file) !== ".git" });
 }

@@ -3,6 +3,7 @@ import path from "node:path";
 import { unescape } from "node:querystring";
 import { pathToFileURL } from "node:url";
 import { isDefaultHost } from "../../addresses/provider.ts";
+import { joinFolder } from "../../config/module-source.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import type { Range } from "../../diagnostics/source.ts";
 
@@ -102,6 +103,11 @@ function expandShorthand(address: string, method: string | undefined): Expanded 
   const [, bucket, endpoint] = /^(?:(.+)\.)?(s3(?:[.-][\w-]+)?\.amazonaws\.com)$/.exec(host) ?? [];
   if (!endpoint || steps.length === 0) return undefined;
   return { method: "s3", url: `https://${[endpoint, ...(bucket ? [bucket] : []), ...steps].join("/")}${query}` };
+}
+
+export function cleanLocalSource(text: string): string {
+  const cleaned = joinFolder("", text);
+  return cleaned.startsWith("../") ? cleaned : cleaned === ".." ? "../" : `./${cleaned}`;
 }
 
 /** `defaultHost` goes before a short registry address. */

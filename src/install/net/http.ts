@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
+import { proxyFor } from "../../backends/remote/proxy.ts";
 import { DiagnosticError, fail } from "../../diagnostics/diagnostic.ts";
 import { failOnDisk, readTextIfPresent } from "../files.ts";
 import { INSTALL_LIMITS } from "../limits.ts";
 import type { Environment } from "../settings/locations.ts";
 import { limiter, once } from "../side-by-side.ts";
 import { basicAuthorization } from "./netrc.ts";
-import { proxyFor } from "./proxy.ts";
 
 export interface Progress {
   readonly name: string;
@@ -182,11 +182,14 @@ export class Http implements AsyncDisposable {
     const { env } = this.#options;
     const uri = proxyFor(url, env);
     return once(this.#dispatchers, uri ?? "", async () => {
-      const [{ Agent, ProxyAgent }, { rootCertificates }] = await Promise.all([import("undici"), import("node:tls")]);
+      const { Agent, ProxyAgent } = await import("undici");
+      const { createSecureContext, rootCertificates } = await import("node:tls");
       const extra = [env.SSL_CERT_FILE, env.NODE_EXTRA_CA_CERTS].flatMap(
         (file) => (file && readTextIfPresent(file)) || [],
       );
-      const tls = { timeout: this.#timeoutMs, ca: extra.length > 0 ? [...rootCertificates, ...extra] : undefined };
+      // Made once, since reading all the authorities takes longer than a handshake.
+      const secureContext = createSecureContext({ ca: extra.length > 0 ? [...rootCertificates, ...extra] : undefined });
+      const tls = { timeout: this.#timeoutMs, secureContext };
       if (!uri) return new Agent({ connect: tls });
       return new ProxyAgent({ uri, requestTls: tls, proxyTls: tls, headersTimeout: this.#timeoutMs });
     });

@@ -3,7 +3,7 @@ import path from "node:path";
 import { formatProvider } from "../../addresses/provider.ts";
 import { listFolder } from "../../config/files.ts";
 import { isFolder } from "../files.ts";
-import { archiveName, releaseDir } from "./layout.ts";
+import { archiveName, PLATFORM, releaseDir } from "./layout.ts";
 import type { ProviderSource } from "./source.ts";
 
 /** Each provider's folder holds zip files, or VERSION/OS_ARCH folders, or both. */
@@ -11,10 +11,11 @@ export function folderMirror(root: string): ProviderSource {
   return {
     describe: () => root,
     async versions(address) {
-      const names = (listFolder(path.join(root, formatProvider(address))) ?? []).map(({ name }) => name);
-      return names
-        .map((name) => /^terraform-provider-[^_]+_([^_]+)_.+\.zip$/.exec(name)?.[1] ?? name)
-        .filter((name) => !name.endsWith(".json"));
+      const dir = path.join(root, formatProvider(address));
+      return namesIn(dir).flatMap((name) => {
+        const isUnpacked = namesIn(path.join(dir, name)).some((platform) => PLATFORM.test(platform));
+        return isUnpacked ? name : (/^terraform-provider-[^_]+_([^_]+)_.+\.zip$/.exec(name)?.[1] ?? []);
+      });
     },
     async find(release) {
       const dir = releaseDir(root, release);
@@ -23,4 +24,8 @@ export function folderMirror(root: string): ProviderSource {
       return fs.existsSync(location) ? { kind: "archive", location, promised: [] } : undefined;
     },
   };
+}
+
+function namesIn(dir: string): string[] {
+  return listFolder(dir)?.map(({ name }) => name) ?? [];
 }

@@ -6,6 +6,9 @@ import { listFolder } from "../../config/files.ts";
 
 const GO_NAMES: Readonly<Record<string, string>> = { win32: "windows", sunos: "solaris", x64: "amd64", ia32: "386" };
 
+/** OS_ARCH, by Go's names. */
+export const PLATFORM = /^[a-z\d]+_[a-z\d]+$/;
+
 export const THIS_PLATFORM = [process.platform, process.arch].map((name) => GO_NAMES[name] ?? name).join("_");
 
 /** One build of a provider. */

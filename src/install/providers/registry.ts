@@ -80,7 +80,7 @@ async function authenticate(
   ]);
   const signer = signature ? await verifySignature(sums, signature, keys) : undefined;
   if (signer?.isExpired) {
-    const detail = `The key ${signer.keyId}, which signed ${providerId(address)}, has expired since. Ask its publisher to renew it.`;
+    const detail = `The key ${signer.keyId}, which signed ${providerId(address)}, has expired. Ask its publisher to renew it.`;
     if (env.OPENTOFU_ENFORCE_GPG_EXPIRATION === "true") fail("Expired signing key", detail);
     report(warning("Expired signing key", detail));
   }

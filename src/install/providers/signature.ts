@@ -5,34 +5,36 @@ export interface Signer {
   readonly isExpired: boolean;
 }
 
-/** Checks a detached OpenPGP signature. The key need only have been valid when it signed: old releases stay usable. */
+/**
+ * Checks a detached OpenPGP signature. A key's dates are the caller's to judge: a registry often holds a copy from
+ * before or after a renewal, and the library's usual check would then refuse a good signature.
+ */
 export async function verifySignature(
   content: Uint8Array,
   binarySignature: Uint8Array,
   armoredKeys: readonly string[],
 ): Promise<Signer> {
   const openpgp = await import("openpgp");
-  // Publishers' keys are as old and as various as GnuPG's defaults have been, and the peers take them all.
-  const config = {
-    rejectPublicKeyAlgorithms: new Set<never>(),
-    rejectMessageHashAlgorithms: new Set([openpgp.enums.hash.md5]),
-    minRSABits: 1024,
-  };
+  const { binary, text } = openpgp.enums.signature;
   try {
     const keyRings = await Promise.allSettled(armoredKeys.map((armored) => openpgp.readKeys({ armoredKeys: armored })));
-    const verificationKeys = keyRings.flatMap((ring) => (ring.status === "fulfilled" ? ring.value : []));
-    const message = await openpgp.createMessage({ binary: content });
-    const signature = await openpgp.readSignature({ binarySignature });
-    const { signatures } = await openpgp.verify({ message, signature, verificationKeys, config, format: "binary" });
-    const keyID = await Promise.any(signatures.map(async (made) => (await made.verified) && made.keyID));
-    const key = verificationKeys.find((candidate) => candidate.getKeys(keyID).length > 0)!;
-    const expiry = await key.getExpirationTime();
-    return { keyId: key.getKeyID().toHex().toUpperCase(), isExpired: expiry instanceof Date && expiry < new Date() };
+    const keys = keyRings.flatMap((ring) => (ring.status === "fulfilled" ? ring.value : []));
+    const [data] = (await openpgp.createMessage({ binary: content })).packets;
+    // As with the peers, SHA-1 still counts: it was GnuPG's default when some publishers made their keys.
+    const config = { ...openpgp.config, rejectMessageHashAlgorithms: new Set([openpgp.enums.hash.md5]) };
+
+    for (const signature of (await openpgp.readSignature({ binarySignature })).packets) {
+      const { issuerKeyID, signatureType, created } = signature;
+      const key = keys.find((candidate) => candidate.getKeys(issuerKeyID).length > 0);
+      if (!key || (signatureType !== binary && signatureType !== text)) continue;
+      await signature.verify(key.getKeys(issuerKeyID)[0]!.keyPacket, signatureType, data!, created!, true, config);
+      if (await key.isRevoked()) throw new Error("the key has been revoked");
+      const expiry = await key.getExpirationTime();
+      return { keyId: key.getKeyID().toHex().toUpperCase(), isExpired: expiry instanceof Date && expiry < new Date() };
+    }
+    throw new Error("it names another key");
   } catch (caught) {
-    const { message } = caught instanceof AggregateError ? (caught.errors[0] ?? caught) : caught;
-    return fail(
-      "Invalid signature",
-      `The release's checksums are not signed by a key that the registry lists (${message}). Tell its publisher.`,
-    );
+    const detail = `The release's checksums are not signed by a key that the registry lists (${(caught as Error).message}). Tell its publisher.`;
+    return fail("Invalid signature", detail);
   }
 }

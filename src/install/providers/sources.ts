@@ -7,6 +7,7 @@ import {
   providerId,
   TERRAFORM_REGISTRY,
 } from "../../addresses/provider.ts";
+import { LEGACY_NAMESPACE } from "../../addresses/provider-source.ts";
 import { formatVersion, type Version } from "../../addresses/version.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import type { Installation } from "../installation.ts";
@@ -48,13 +49,7 @@ export class Sources {
     const sorted = newestFirst(offers.flat());
     const chosen = sorted.find(({ version }) => allows(constraints, version));
     if (chosen) return chosen;
-    if (!sorted[0]) {
-      const hint =
-        address.namespace === "hashicorp"
-          ? "A module that uses another publisher's provider must give its source in required_providers."
-          : "Check its source.";
-      fail("Provider not found", `It is not in ${describe(places)}. ${hint}`);
-    }
+    if (!sorted[0]) fail("Provider not found", `It is not in ${describe(places)}. ${whyMissing(address)}`);
     const wanted = constraints.length > 0 ? `meets "${formatConstraints(constraints)}"` : "is a full release";
     return fail(
       "No version fits",
@@ -87,6 +82,8 @@ export class Sources {
 
   #placesOf({ kind, location }: InstallMethod, address: ProviderAddress): Place[] {
     if (kind === "direct") return [{ source: providerRegistry(this.installation), address }];
+    if (kind === "oci_mirror")
+      fail("Unsupported mirror", "Terrane cannot install from an oci_mirror. Use a network or filesystem mirror.");
     const source = kind === "network_mirror" ? networkMirror(this.installation, location) : folderMirror(location);
     // A mirror made with either peer will do.
     const hosts = new Set([
@@ -109,6 +106,14 @@ function serves({ include, exclude }: InstallMethod, address: ProviderAddress): 
     return providerId(meant) === providerId(address);
   }
   return (include.length === 0 || include.some(matches)) && !exclude.some(matches);
+}
+
+function whyMissing({ namespace, type }: ProviderAddress): string {
+  if (namespace === LEGACY_NAMESPACE) {
+    return `The state has its name from before namespaces. Run "terrane state replace-provider -- -/${type} NAMESPACE/${type}".`;
+  }
+  if (namespace !== "hashicorp") return "Check its source.";
+  return "Each module that uses another publisher's provider must give its source in required_providers.";
 }
 
 function describe(places: readonly Place[]): string {

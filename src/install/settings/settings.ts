@@ -9,7 +9,12 @@ import { type Environment, settingsFiles } from "./locations.ts";
 import { entriesOf, listOf, parseSettings, type Setting, settingsNamed, textNamed, textsNamed } from "./syntax.ts";
 
 /** The argument that says where each method looks. */
-const METHODS = { direct: undefined, filesystem_mirror: "path", network_mirror: "url" } as const;
+const METHODS = {
+  direct: undefined,
+  filesystem_mirror: "path",
+  network_mirror: "url",
+  oci_mirror: "repository_template",
+} as const;
 
 export interface InstallMethod {
   readonly kind: keyof typeof METHODS;
@@ -87,7 +92,9 @@ function readMethods(kind: string, bodies: Setting, dir: string): InstallMethod[
   if (kind === "dev_overrides") return [];
   if (!isMethod(kind)) {
     const known = Object.keys(METHODS);
-    refuse(`"${kind}" is not a way to install providers.${didYouMean(kind, known)} Use ${known.join(", ")}.`);
+    refuse(
+      `"${kind}" is not a way to install providers.${didYouMean(kind, known)} Use direct, filesystem_mirror or network_mirror.`,
+    );
   }
   return listOf(bodies).map((body) => {
     const argument = METHODS[kind];

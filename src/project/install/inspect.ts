@@ -4,7 +4,7 @@ import type { Config } from "../../config/model.ts";
 import { isLocalSource } from "../../config/module-source.ts";
 import { defaultHostOf, lockEntryOf, readLockFile } from "../../install/lock-file.ts";
 import { readManifest } from "../../install/modules/manifest.ts";
-import { withoutSecrets } from "../../install/modules/source.ts";
+import { cleanLocalSource, withoutSecrets } from "../../install/modules/source.ts";
 import { settleAll } from "../../install/side-by-side.ts";
 import type { ProviderSchema } from "../../providers/provider.ts";
 import { dataDir, type Project } from "../project.ts";
@@ -66,11 +66,11 @@ export async function listModules(project: Project, options: LoadModulesOptions)
     return [...children.keys()].sort().map((name) => {
       const child = children.get(name)!;
       const { source, version: constraint = "" } = child.origin!;
-      const record = isLocalSource(source) ? undefined : records.get(child.path.join("."));
-      const version = record?.Version ?? "";
+      const record = isLocalSource(source) ? { Source: cleanLocalSource(source) } : records.get(child.path.join("."))!;
+      const version = ("Version" in record && record.Version) || "";
       return {
         path: child.path,
-        source: withoutSecrets(record?.Source ?? source),
+        source: withoutSecrets(record.Source),
         version,
         constraint,
         children: childrenOf(child),

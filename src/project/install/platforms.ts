@@ -13,7 +13,7 @@ import { folderChecksum } from "../../install/providers/checksum.ts";
 import { fetchPackage, releaseName } from "../../install/providers/fetch.ts";
 import { checksumsToLock, trustIn } from "../../install/providers/install.ts";
 import type { Need } from "../../install/providers/installed.ts";
-import { releaseDir, THIS_PLATFORM } from "../../install/providers/layout.ts";
+import { PLATFORM, releaseDir, THIS_PLATFORM } from "../../install/providers/layout.ts";
 import { selectRelease } from "../../install/providers/select.ts";
 import { methodOf, Sources } from "../../install/providers/sources.ts";
 import { addToMirror } from "../../install/providers/write-mirror.ts";
@@ -124,7 +124,7 @@ async function pluginNeeds(project: Project, options: LoadModulesOptions, named:
 }
 
 function validPlatforms(given: readonly string[]): string[] {
-  const wrong = given.find((platform) => !/^[a-z\d]+_[a-z\d]+$/.test(platform));
+  const wrong = given.find((platform) => !PLATFORM.test(platform));
   if (wrong !== undefined)
     fail("Invalid platform", `"${wrong}" is not OS_ARCH. Write it as in linux_amd64 or darwin_arm64.`);
   return given.length > 0 ? [...new Set(given)] : [THIS_PLATFORM];

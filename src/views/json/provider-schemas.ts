@@ -68,11 +68,17 @@ function attributeJson(attribute: AttributeSchema): JsonInput {
   };
 }
 
-function documentation({ description, descriptionKind, deprecated }: AttributeSchema | BlockSchema) {
+function documentation({
+  description,
+  descriptionKind,
+  deprecated,
+  deprecationMessage,
+}: AttributeSchema | BlockSchema) {
   return {
     description: description || undefined,
     description_kind: descriptionKind ?? "plain",
     deprecated: deprecated || undefined,
+    deprecation_message: deprecationMessage || undefined,
   };
 }
 

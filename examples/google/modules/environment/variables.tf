@@ -1,0 +1,29 @@
+variable "name" {
+  description = "Starts the name of everything in the environment."
+  type        = string
+}
+
+variable "project" {
+  type = string
+}
+
+variable "region" {
+  type = string
+}
+
+variable "address_range" {
+  description = "A /16 that no other environment uses."
+  type        = string
+}
+
+variable "services" {
+  type = map(object({
+    image   = string
+    scaling = optional(object({ min = optional(number), max = optional(number) }))
+  }))
+}
+
+variable "protected" {
+  description = "Whether uploads are versioned, and deleting the services or a bucket with files is refused."
+  type        = bool
+}

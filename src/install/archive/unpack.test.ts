@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { tarOf, zipOf } from "../../../test/registry/archives.ts";
+import { Folder } from "../../../test/rig/folder.mjs";
+import { unpack } from "./unpack.ts";
+
+function unpacking(bytes, format) {
+  const folder = new Folder({ archive: bytes, "beside/secret": "kept" });
+  return { folder, done: unpack(folder.at("archive"), format, folder.at("out"), new AbortController().signal) };
+}
+
+test("files, modes and links that stay inside are kept", async () => {
+  const files = {
+    "a/b.tf": "x".repeat(100_000),
+    "a/c": { link: "b.tf" },
+    d: { link: "a" },
+    e: "",
+    nowhere: { link: "f" },
+  };
+  for (const [bytes, format] of [
+    [await zipOf(files), "zip"],
+    [gzipSync(tarOf(files)), "gz"],
+  ]) {
+    const { folder, done } = unpacking(bytes, format);
+    await done;
+    expect([folder.list("out"), folder.read("out/d/c")]).toEqual([["a", "d", "e"], files["a/b.tf"]]);
+    expect(fs.statSync(folder.at("out/e")).mode & 0o100).toBe(format === "zip" ? 0o100 : 0);
+  }
+});
+
+const renamed = async (name) =>
+  Buffer.from(
+    (await zipOf({ ["x".repeat(name.length)]: "" })).toString("latin1").replaceAll("x".repeat(name.length), name),
+    "latin1",
+  );
+const whole = tarOf({ "a.tf": "x".repeat(5000) });
+
+test.each([
+  ["a name that climbs out", tarOf({ "a/../../beside/secret": "changed" }), "tar"],
+  ["a name that climbs out of a zip", await renamed("../beside/secret"), "zip"],
+  ["backslashes that climb out", await renamed("..\\beside\\secret"), "zip"],
+  ["an absolute name", await renamed("/nonexistent/a"), "zip"],
+  ["a link to the outside", tarOf({ a: { link: "../beside" } }), "tar"],
+  ["a link to the outside in a zip", await zipOf({ a: { link: "../beside" } }), "zip"],
+  ["a link that leaves through another", tarOf({ a: { link: "." }, b: { link: "a/../beside" } }), "tar"],
+  ["a file under a link", tarOf({ a: { link: "." }, b: { link: "a/../beside" }, "b/secret": "changed" }), "tar"],
+  ["a link under a link", tarOf({ a: { link: "." }, b: { link: "a/../beside" }, "b/new": { link: "secret" } }), "tar"],
+  ["a hard link to the outside", tarOf({ a: { hardLink: "../beside/secret" } }), "tar"],
+  ["a cut tar", whole.subarray(0, 2000), "tar"],
+  ["a cut gzip", gzipSync(whole).subarray(0, -10), "gz"],
+  ["a cut zip", (await zipOf({ a: "text" })).subarray(0, -10), "zip"],
+  ...["tar", "gz", "bz2", "xz", "zip"].map((format) => [`a page that is no ${format}`, "<html>".repeat(200), format]),
+])("%s is refused", async (_, bytes, format) => {
+  const { folder, done } = unpacking(bytes, format);
+  await expect(done).rejects.toThrow(/^Archive refused/);
+  expect([folder.list("."), folder.list("beside"), folder.read("beside/secret")]).toEqual([
+    ["archive", "beside", "out"],
+    ["secret"],
+    "kept",
+  ]);
+});
