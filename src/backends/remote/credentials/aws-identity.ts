@@ -6,6 +6,7 @@ import { Types } from "../../../values/types.ts";
 import { nested, optional, type Settings } from "../settings.ts";
 
 export type IdentityProvider = ReturnType<typeof Providers.fromEnv>;
+type Identity = Awaited<ReturnType<IdentityProvider>>;
 type StsOptions = NonNullable<Providers.FromTemporaryCredentialsOptions["clientConfig"]>;
 
 const WEB = "assume_role_with_web_identity";
@@ -36,14 +37,17 @@ export function awsIdentity(settings: Settings): (sts: StsOptions) => Promise<Id
     filepath: sharedFile(settings, "shared_credentials_files", "AWS_SHARED_CREDENTIALS_FILE", "credentials"),
     configFilepath: sharedFile(settings, "shared_config_files", "AWS_CONFIG_FILE", "config"),
   };
-  const params = roleToAssume(settings);
+  const role = roleToAssume(settings);
   return async (clientConfig) => {
     const sdk = await import("@aws-sdk/credential-providers");
+    const assume = (masterCredentials: IdentityProvider | Identity, params: AssumeRoleCommandInput) =>
+      sdk.fromTemporaryCredentials({ masterCredentials, params, clientConfig });
     // Without the endpoint, which is STS's: a profile may lead to single sign-on.
-    const ini = { ...files, clientConfig: { requestHandler: clientConfig.requestHandler } };
-    const fromProfile = (profile: string) => sdk.fromIni({ ...ini, profile });
+    const ini = { ...files, ignoreCache: true, clientConfig: { requestHandler: clientConfig.requestHandler } };
+    const fromProfile = (profile: string) =>
+      sdk.fromIni({ ...ini, profile, roleAssumer: (source, params) => assume(source, params)() });
     const own = ownIdentity(settings, sdk, clientConfig, fromProfile);
-    return params ? sdk.fromTemporaryCredentials({ masterCredentials: own, params, clientConfig }) : own;
+    return role ? assume(own, role) : own;
   };
 }
 

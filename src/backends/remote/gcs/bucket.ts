@@ -1,12 +1,11 @@
 // Cloud Storage, as the backend needs it. The SDK's own retries are off: they skip downloads and deletions.
-import { buffer } from "node:stream/consumers";
 import type { Bucket, File, FileMetadata, FileOptions, GetFilesOptions } from "@google-cloud/storage";
 import { googleCredentials, universeDomain } from "../credentials/google.ts";
 import { md5Of } from "../note.ts";
 import { isTransient, request, type Service, tolerate } from "../service.ts";
 import type { Settings } from "../settings.ts";
 
-const TIMEOUT_MS = 300_000;
+const TIMEOUTS_MS = { reply: 60_000, upload: 600_000, silence: 20_000 };
 
 const GCS: Service = {
   faultOf(caught) {
@@ -50,19 +49,14 @@ export class GcsBucket {
         universeDomain: universeDomain(settings),
         useAuthWithCustomEndpoint: true,
         retryOptions: { autoRetry: false },
-        timeout: TIMEOUT_MS,
+        timeout: TIMEOUTS_MS.reply,
       }).bucket(name);
     };
   }
 
   /** Undefined when the bucket exists and the object does not. */
   async download(object: GcsObject): Promise<{ bytes: Buffer; generation: string } | undefined> {
-    const found = await this.#onFile("read", object, async (file) => {
-      let generation = "";
-      const stream = file.createReadStream({ validation: "crc32c" });
-      stream.on("response", ({ headers }) => (generation = headers["x-goog-generation"]));
-      return { bytes: await buffer(stream), generation };
-    }).catch(tolerate(404));
+    const found = await this.#onFile("read", object, contentsOf).catch(tolerate(404));
     // A missing bucket gives 404 too, but cannot be listed.
     if (!found) await this.#page({ prefix: object.name, maxResults: 1 });
     return found;
@@ -77,7 +71,7 @@ export class GcsBucket {
     return this.#onFile("write", object, async (file) => {
       await file.save(bytes, {
         resumable: false,
-        timeout: TIMEOUT_MS,
+        timeout: TIMEOUTS_MS.upload,
         // The service checks the digest before it stores anything. The SDK's own check would delete the state.
         validation: false,
         metadata: { contentType: "application/json", md5Hash: md5Of(bytes, "base64"), metadata },
@@ -125,6 +119,28 @@ export class GcsBucket {
   async #request<T>(action: string, work: (bucket: Bucket) => Promise<T>): Promise<T> {
     const bucket = await (this.#bucket ??= this.#connect());
     return request(GCS, action, () => work(bucket));
+  }
+}
+
+/** The SDK waits for ever on a body that stalls or ends early. */
+async function contentsOf(file: File): Promise<{ bytes: Buffer; generation: string }> {
+  const stream = file.createReadStream({ validation: "crc32c" });
+  const chunks: Buffer[] = [];
+  let generation = "";
+  let watch: NodeJS.Timeout | undefined;
+  stream.on("response", ({ headers }) => {
+    generation = headers["x-goog-generation"];
+    const giveUp = () => stream.destroy(Object.assign(new Error("The download stalled"), { code: "ETIMEDOUT" }));
+    watch = setTimeout(giveUp, TIMEOUTS_MS.silence);
+  });
+  try {
+    for await (const chunk of stream) {
+      chunks.push(chunk);
+      watch?.refresh();
+    }
+    return { bytes: Buffer.concat(chunks), generation };
+  } finally {
+    clearTimeout(watch);
   }
 }
 

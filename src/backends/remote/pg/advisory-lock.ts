@@ -1,6 +1,7 @@
 // The peers' lock: an advisory lock on the row's id, or, while there is no row, on a key that stands for creating one.
 // OpenTofu's key is a hash of the table's name. Terraform's is -1 for the whole database, which we take shared, so as
 // to keep out Terraform and not each other.
+import { randomInt } from "node:crypto";
 import type { PoolClient } from "pg";
 import { type Lock, type LockHolder, type Locking, WriteConflict } from "../../backend.ts";
 import { parseLockInfo } from "../../lock-info.ts";
@@ -15,6 +16,8 @@ export class AdvisoryLock implements Locking {
   readonly #tables: Tables;
   readonly #workspace: string;
   readonly #creationKey: string;
+  /** The key of a lock that marks our session. Keys of two numbers never meet the peers' keys of one. */
+  readonly #tag = [randomInt(2 ** 31), randomInt(2 ** 31)];
   #isHeld = false;
   /** Undefined, though the lock is held, once it has broken. */
   #client: PoolClient | undefined;
@@ -74,7 +77,16 @@ export class AdvisoryLock implements Locking {
     return holder;
   }
 
+  /** The server may not have noticed that our last connection broke, and would hold its locks against us. */
+  async #replaceOwnSession(client: PoolClient): Promise<void> {
+    const tagged = "pg_locks where locktype = 'advisory' and objsubid = 2 and classid = $1 and objid = $2";
+    await client.query(`select pg_terminate_backend(pid) from ${tagged}`, this.#tag);
+    // Waits until that session has ended.
+    await client.query("select pg_advisory_lock($1::int, $2::int)", this.#tag);
+  }
+
   async #lock(client: PoolClient): Promise<LockHolder | undefined> {
+    await this.#replaceOwnSession(client);
     const sql = `select id from ${this.#tables.states} where name = $1`;
     const rowId = async (): Promise<string | undefined> => (await client.query(sql, [this.#workspace])).rows[0]?.id;
     for (let tries = 0; tries < MOST_RACES; tries++) {
@@ -86,7 +98,8 @@ export class AdvisoryLock implements Locking {
       if (!(await tryLock(client, TERRAFORM_KEY, "_shared"))) return holderOf(client, TERRAFORM_KEY);
       if (id) await this.#endCreation(client, mode);
       if ((await rowId()) === id) return undefined;
-      await client.query("select pg_advisory_unlock_all()");
+      if (id) await client.query("select pg_advisory_unlock($1::bigint)", [id]);
+      else await this.#endCreation(client, mode);
     }
     return { id: undefined, info: undefined };
   }

@@ -64,7 +64,8 @@ export class RowSlot implements Slot {
   /** Starts a transaction that changes the row. What another tool left there goes into the history first. */
   async #begin(client: PoolClient): Promise<void> {
     this.#keepsHistory ??= await this.#tables.createHistory(client);
-    await client.query("begin");
+    // A session that we have lost must not keep the row for ever.
+    await client.query("begin; set local idle_in_transaction_session_timeout = '5min'");
     if (!this.#keepsHistory) return;
     await client.query(`insert into ${this.#tables.history} (name, data) select name, data ${this.#unrecorded}`, [
       this.#name,

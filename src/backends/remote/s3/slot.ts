@@ -46,12 +46,13 @@ export class S3Slot implements Slot {
     for (const pause of [...DIGEST_PAUSES_MS, 0]) {
       const [object, digest] = await Promise.all([this.#bucket.get(this.#key), table.digest(this.#path)]);
       const actual = object && md5Of(object.bytes);
-      if (digest === undefined || digest === actual) return object;
+      if (digest === actual) return object;
       if (object && parseNote(object.metadata[NOTE_KEY], actual)) {
         // A run of ours was cut between the two writes. The peers refuse the state until the digest is mended.
         if (this.locking?.isHeld || this.#hasWritten) await table.setDigest(this.#path, actual);
         return object;
       }
+      if (digest === undefined) return object;
       await sleep(pause);
     }
     return fail(

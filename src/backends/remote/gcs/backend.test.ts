@@ -1,0 +1,105 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { lockInfo, openBackend, stateText, store, textOf, write } from "../../../../test/backends/open.ts";
+import { startFakeGcp } from "../../../../test/rig/fake-gcp/server.mjs";
+import { Folder } from "../../../../test/rig/folder.mjs";
+import { listen } from "../../../../test/rig/listen.mjs";
+
+const json = (status, value) => ({
+  status,
+  headers: { "content-type": "application/json" },
+  body: JSON.stringify(value),
+});
+const refusal = (code, message) => json(code, { error: { code, message } });
+const openAt = (url, settings, ...rest) =>
+  openBackend("gcs", { bucket: "states", storage_custom_endpoint: `${url}/storage/v1/b`, ...settings }, ...rest);
+
+test("a write that meets the limit of one a second is sent again", async () => {
+  const replies = [refusal(429, "Too many changes"), refusal(503, "Busy"), json(200, { generation: "42" })];
+  const { url } = await listen(() => replies.shift());
+  expect(await write((await openAt(url)).slot("default"), 1, undefined)).toBe("42");
+});
+
+test.each([
+  ["is damaged", { "x-goog-hash": "crc32c=AAAAAA==" }],
+  ["breaks off", { "content-length": 1000, connection: "close" }],
+])("a download that %s is fetched again", async (_, fault) => {
+  const headers = { "x-goog-stored-content-encoding": "identity", "x-goog-hash": "crc32c=4waSgw==" };
+  const faulty = [{ status: 200, headers: { ...headers, ...fault }, body: "123" }];
+  const { url } = await listen(() => faulty.shift() ?? { status: 200, headers, body: "123456789" });
+  // Runs the clock a hundred times as fast, for the wait on a silent download.
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  const clock = setInterval(() => vi.advanceTimersByTime(1000), 10);
+  onTestFinished(() => void (clearInterval(clock), vi.useRealTimers()));
+  expect(await textOf((await openAt(url)).slot("default"))).toBe("123456789");
+});
+
+test.each([
+  [401, "gcloud auth application-default login"],
+  [403, "roles/storage.objectAdmin"],
+])("a refusal with %i is an error at once, with its remedy", async (status, remedy) => {
+  let requests = 0;
+  const { url } = await listen(() => (requests++, refusal(status, "Not for you.")));
+  const backend = await openAt(url);
+  const { message } = await backend
+    .slot("default")
+    .read()
+    .catch((caught) => caught);
+  expect(message).toContain(`Could not read gs://states/default.tfstate: Not for you (${status}).`);
+  expect(message).toContain(remedy);
+  expect(requests).toBe(1);
+  await expect(backend.slot("default").locking.acquire(lockInfo())).rejects.toThrow(remedy);
+  await backend.inspect();
+  expect(backend.warnings).toEqual([]);
+});
+
+test("init is warned when the bucket keeps no versions", async () => {
+  const gcp = await startFakeGcp({ buckets: ["states"] });
+  const backend = await openAt(gcp.url);
+  await backend.inspect();
+  expect(backend.warnings).toEqual([]);
+  await gcp.api("PATCH", "/storage/v1/b/states", { versioning: { enabled: false } });
+  await backend.inspect();
+  expect(backend.warnings).toMatchObject([{ summary: "Versioning is off" }]);
+});
+
+test("the customer's keys protect the state and its versions", async () => {
+  const gcp = await startFakeGcp({ buckets: ["states"] });
+  const key = Buffer.alloc(32, "k").toString("base64");
+  await store((await openAt(gcp.url, { encryption_key: key })).slot("default"), 1);
+  await expect((await openAt(gcp.url)).slot("default").read()).rejects.toThrow("encryption key");
+  const { dir } = new Folder({ "key.txt": `${key}\n` });
+  const slot = (await openAt(gcp.url, {}, { GOOGLE_ENCRYPTION_KEY: "key.txt" }, dir)).slot("default");
+  const [{ version }] = await slot.history.list(1);
+  expect(String(await slot.history.read(version))).toBe(stateText(1));
+
+  await store((await openAt(gcp.url, { kms_encryption_key: "projects/p/cryptoKeys/k" })).slot("managed"), 1);
+  expect(gcp.cloud.objects.get("states").at(-1).meta.kmsKeyName).toBe("projects/p/cryptoKeys/k");
+});
+
+test("workload identity exchanges its token, and the backend sends the result", async () => {
+  const seen = [];
+  const { url } = await listen(({ path, headers, body }) => {
+    seen.push(path === "/token" ? new URLSearchParams(String(body)).get("subject_token") : headers.authorization);
+    return json(200, path === "/token" ? { access_token: "exchanged", expires_in: 3600 } : {});
+  });
+  const folder = new Folder({ jwt: "from-the-runner" });
+  const credentials = JSON.stringify({
+    type: "external_account",
+    audience: "pool",
+    subject_token_type: "urn:ietf:params:oauth:token-type:jwt",
+    token_url: `${url}/token`,
+    credential_source: { file: folder.at("jwt") },
+  });
+  folder.write({ "key.json": `\uFEFF${credentials}\r\n` });
+  const env = { GOOGLE_OAUTH_ACCESS_TOKEN: undefined, GOOGLE_APPLICATION_CREDENTIALS: "key.json" };
+  await (await openAt(url, {}, env, folder.dir)).workspaces();
+  expect(seen).toEqual(["from-the-runner", "Bearer exchanged"]);
+});
+
+test("a key that is not JSON is refused without being quoted", async () => {
+  const env = { GOOGLE_OAUTH_ACCESS_TOKEN: undefined, GOOGLE_CREDENTIALS: '{"private_key": hunter2}' };
+  const { url } = await listen(() => json(200, {}));
+  const { message } = await (await openAt(url, {}, env)).workspaces().catch((caught) => caught);
+  expect(message).toContain('"GOOGLE_CREDENTIALS" must be a credentials file');
+  expect(message).not.toContain("hunter2");
+});

@@ -1,0 +1,266 @@
+// What src/backends/backend.ts promises, asked of every backend.
+import { beforeAll, describe, expect, test } from "vitest";
+import { WriteConflict } from "../../src/backends/backend.ts";
+import { BACKEND_TYPES } from "../../src/backends/table.ts";
+import { DiagnosticError } from "../../src/diagnostics/diagnostic.ts";
+import { backends } from "../rig/backends.mjs";
+import { Folder } from "../rig/folder.mjs";
+import { project } from "../rig/project.ts";
+import {
+  DUMMY_CREDENTIALS,
+  freshName,
+  lockInfo,
+  noteOf,
+  openBackend,
+  stateText,
+  store,
+  textOf,
+  write,
+} from "./open.ts";
+import { startRelay } from "./relay.ts";
+
+const portOf = (url) => Number(new URL(url).port);
+
+const s3 = (name) => ({
+  async start() {
+    const rig = await backends[name]();
+    const body = "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>";
+    await rig.moto.call("s3", "/acme-tfstate?versioning", { method: "PUT", body });
+    return rig;
+  },
+  hasHeartbeat: true,
+  missing: { settings: { bucket: "no-such-bucket" } },
+  forbidden: { env: { AWS_SECRET_ACCESS_KEY: "wrong-secret" } },
+  async relayed(rig) {
+    const relay = await startRelay(portOf(rig.moto.url));
+    return { relay, settings: () => ({ endpoints: { s3: relay.url, dynamodb: relay.url } }) };
+  },
+});
+
+/** `missing` and `forbidden` change the settings or variables, and `relayed` puts a relay before the server. */
+const CASES = {
+  local: {
+    start() {
+      const { dir } = new Folder();
+      const settings = (name) => ({ path: `${dir}/${name}.tfstate`, workspace_dir: `${dir}/${name}.d` });
+      return { type: "local", settings };
+    },
+    lockEndsWithProcess: true,
+  },
+  gcs: {
+    start: backends.gcs,
+    hasHeartbeat: true,
+    missing: { settings: { bucket: "no-such-bucket" } },
+    async relayed(rig) {
+      const relay = await startRelay(portOf(rig.gcp.url));
+      return { relay, settings: () => ({ storage_custom_endpoint: `${relay.url}/storage/v1/` }) };
+    },
+  },
+  "s3-lockfile": s3("s3-lockfile"),
+  "s3-dynamodb": s3("s3-dynamodb"),
+  azurerm: {
+    async start() {
+      const rig = await backends.azurerm();
+      // Azurite has snapshots, and no versions.
+      return { ...rig, env: { ...rig.env, ARM_SNAPSHOT: "true" } };
+    },
+    missing: { settings: { container_name: "no-such-container" } },
+    forbidden: { env: { ARM_ACCESS_KEY: btoa("wrong-secret") } },
+    async relayed(rig) {
+      const relay = await startRelay(443, new URL(rig.azurite.url).hostname);
+      return { relay, env: { HTTPS_PROXY: relay.url } };
+    },
+  },
+  pg: {
+    start: backends.pg,
+    lockEndsWithProcess: true,
+    missing: { settings: { skip_schema_creation: true, skip_table_creation: true, skip_index_creation: true } },
+    forbidden: { env: (rig) => ({ PG_CONN_STR: rig.env.PG_CONN_STR.replace("secret", "wrong-secret") }) },
+    async relayed({ env: { PG_CONN_STR } }) {
+      const relay = await startRelay(portOf(PG_CONN_STR));
+      return { relay, env: { PG_CONN_STR: PG_CONN_STR.replace(portOf(PG_CONN_STR), relay.port) } };
+    },
+  },
+  http: {
+    start: backends.http,
+    hasOneState: true,
+    forbidden: { env: { TF_HTTP_PASSWORD: "wrong-secret" } },
+    async relayed(rig) {
+      const { origin } = new URL(rig.settings("").address);
+      const relay = await startRelay(portOf(origin));
+      const settings = (name) => JSON.parse(JSON.stringify(rig.settings(name)).replaceAll(origin, relay.url));
+      return { relay, settings, env: { TF_HTTP_RETRY_WAIT_MIN: "0" } };
+    },
+  },
+};
+
+const conflict = (reason) => expect.objectContaining({ name: "WriteConflict", reason });
+
+describe.each(Object.entries(CASES))("%s", (_, { start, relayed, missing, forbidden, ...has }) => {
+  let rig;
+  beforeAll(async () => void (rig = await start()));
+
+  function open(name, { settings, env } = {}) {
+    const variables = { ...rig.env, ...(typeof env === "function" ? env(rig) : env) };
+    return openBackend(rig.type, { ...rig.settings(name), ...settings }, variables);
+  }
+
+  /** Runs that share a new state. */
+  function runs(count, name = freshName()) {
+    return Promise.all(Array.from({ length: count }, async () => (await open(name)).slot("default")));
+  }
+
+  test("a state is absent until it is written, and then reads back byte for byte", async () => {
+    const name = freshName();
+    const [ours, theirs] = await runs(2, name);
+    expect(await ours.read()).toEqual({ bytes: expect.objectContaining({ length: 0 }), token: undefined });
+    const token = await write(ours, 1, undefined);
+    expect(await textOf(theirs)).toBe(stateText(1));
+    expect((await theirs.read()).token).toBe(token);
+    if (rig.read) expect(await rig.read(name, "default")).toBe(stateText(1));
+    expect(await write(ours, 2, token)).not.toBe(token);
+  });
+
+  test("a state of several megabytes is kept whole", async () => {
+    const [slot] = await runs(1);
+    const bytes = Buffer.from(JSON.stringify(Array.from({ length: 500_000 }, (_, i) => `é${i}`)));
+    await slot.write(bytes, undefined, noteOf(1));
+    expect(bytes.equals((await slot.read()).bytes)).toBe(true);
+  });
+
+  test("a write from an outdated version overwrites nothing", async () => {
+    const [ours, theirs] = await runs(2);
+    const seen = await write(theirs, 1, undefined);
+    await expect(write(ours, 7, undefined)).rejects.toEqual(conflict("changed"));
+    await write(theirs, 2, seen);
+    await expect(write(ours, 7, seen)).rejects.toEqual(conflict("changed"));
+    expect(await textOf(ours)).toBe(stateText(2));
+  });
+
+  test.each(["a new state", "a stored state"])("the lock on %s keeps others out until released", async (kind) => {
+    const [ours, theirs] = await runs(2);
+    if (kind === "a stored state") await store(theirs, 1);
+    const info = lockInfo();
+    const { lock } = await ours.locking.acquire(info);
+    for (const serial of [2, 3]) {
+      const { holder } = await theirs.locking.acquire(lockInfo());
+      expect(holder.info).toEqual(rig.type === "pg" ? expect.objectContaining({ Who: "terraform@127.0.0.1" }) : info);
+      await store(ours, serial);
+    }
+    await lock.release();
+    expect(await theirs.locking.holder?.()).toBeUndefined();
+    await (await theirs.locking.acquire(lockInfo())).lock.release();
+  });
+
+  test("of runs that ask for the lock at once, one gets it", async () => {
+    const slots = await runs(4);
+    const outcomes = await Promise.all(slots.map((slot) => slot.locking.acquire(lockInfo())));
+    const locks = outcomes.flatMap(({ lock }) => lock ?? []);
+    expect(locks).toHaveLength(1);
+    await locks[0].release();
+  });
+
+  test.skipIf(has.lockEndsWithProcess)("a run whose lock was forced leaves the next holder alone", async () => {
+    const name = freshName();
+    const [ours, theirs] = await runs(2, name);
+    const { lock } = await ours.locking.acquire(lockInfo());
+    const token = await store(ours, 1);
+    const { holder } = await theirs.locking.acquire(lockInfo());
+    expect(holder.id).toBe(await rig.lock(name));
+    await theirs.locking.forceUnlock(holder);
+    expect(await theirs.locking.acquire(lockInfo())).toHaveProperty("lock");
+    const next = await rig.lock(name);
+
+    await expect(write(ours, 2, token)).rejects.toEqual(conflict("lock-lost"));
+    await lock.heartbeat?.();
+    await lock.release();
+    await ours.locking.forceUnlock(holder);
+    expect(await rig.lock(name)).toBe(next);
+    expect(await textOf(theirs)).toBe(stateText(1));
+  });
+
+  test.runIf(has.hasHeartbeat)("a heartbeat is seen by others, and keeps the lock's id", async () => {
+    const [ours, theirs] = await runs(2);
+    const { lock } = await ours.locking.acquire(lockInfo());
+    const first = await theirs.locking.holder();
+    const beatAndLook = () => lock.heartbeat().then(async () => +(await theirs.locking.holder()).heartbeat);
+    await expect.poll(beatAndLook, { timeout: 20_000, interval: 300 }).toBeGreaterThan(+first.heartbeat);
+    expect(await theirs.locking.holder()).toMatchObject({ id: first.id, info: first.info });
+    await lock.release();
+    expect(await theirs.locking.holder()).toBeUndefined();
+  });
+
+  test.skipIf(has.hasOneState)("workspaces are listed, locked apart, and deleted under their lock", async () => {
+    const name = freshName();
+    const backend = await open(name);
+    const names = ["a", "a.tfstate", "b-1", "b_2", "c"];
+    await store((await open(`${name}x`)).slot("neighbour"), 1);
+    for (const workspace of names) await store(backend.slot(workspace), 1);
+    expect((await backend.workspaces()).sort()).toEqual(names);
+
+    const [kept, doomed] = [backend.slot("a"), backend.slot("c")];
+    const outcomes = [await kept.locking.acquire(lockInfo()), await doomed.locking.acquire(lockInfo())];
+    await doomed.delete();
+    for (const { lock } of outcomes) await lock.release();
+    expect((await backend.workspaces()).sort()).toEqual(names.slice(0, -1));
+    expect(await textOf(doomed)).toBe("");
+  });
+
+  test.skipIf(has.hasOneState)("the history gives each command's version, newest first", async () => {
+    const slots = await runs(3);
+    expect(await slots[0].history.list(10)).toEqual([]);
+    for (const [index, slot] of slots.entries()) {
+      const { lock } = await slot.locking.acquire(lockInfo());
+      await store(slot, index + 1);
+      await lock.release();
+    }
+    const { history } = slots[0];
+    const versions = await history.list(10);
+    expect(versions.map(({ note }) => note)).toEqual([3, 2, 1].map(noteOf));
+    for (const { version, note, time } of versions) {
+      expect(Buffer.from(await history.read(version)).toString()).toBe(stateText(note.serial));
+      expect(Math.abs(Date.now() - time)).toBeLessThan(600_000);
+    }
+    expect(await history.list(2)).toEqual(versions.slice(0, 2));
+    for (const version of ["999999", "", "../x' y"]) expect(await history.read(version)).toBeUndefined();
+  });
+
+  test.each(Object.entries({ missing, forbidden }).filter(([, change]) => change))(
+    "a %s store is an error, never an empty state",
+    async (_, change) => {
+      const slot = (await open(freshName(), change)).slot("default");
+      const failure = await slot.read().catch((caught) => caught);
+      expect(failure).toBeInstanceOf(DiagnosticError);
+      expect(failure.message).not.toContain("wrong-secret");
+      await expect(write(slot, 1, undefined)).rejects.toBeInstanceOf(DiagnosticError);
+    },
+  );
+
+  // The hash in the data folder is computed over them.
+  test.runIf(relayed)("the arguments are exactly OpenTofu's", async () => {
+    const { schema } = await BACKEND_TYPES.get(rig.type)();
+    const main = JSON.stringify({ terraform: { backend: { [rig.type]: rig.settings(freshName()) } } });
+    const folder = project({ "main.tf.json": main }, { ...DUMMY_CREDENTIALS, ...rig.env });
+    await folder.tofu.ok("init");
+    const { config } = JSON.parse(folder.read(".terraform/terraform.tfstate")).backend;
+    expect([...schema.attributes.keys()]).toEqual(Object.keys(config));
+  });
+
+  test.runIf(relayed)("a command survives the loss of any one reply", async () => {
+    const { relay, settings, env } = await relayed(rig);
+    let lost = 0;
+    do {
+      const name = freshName();
+      const slot = (await open(name, { settings: settings?.(name), env })).slot("default");
+      relay.loseReply(++lost);
+      const { lock } = await slot.locking.acquire(lockInfo());
+      // The caller tells its own write from another's by reading.
+      await store(slot, 1).catch((caught) => expect(caught).toEqual(new WriteConflict("changed")));
+      expect(await textOf(slot), `reply ${lost}`).toBe(stateText(1));
+      await lock.release();
+      expect(await rig.lock(name), `reply ${lost}`).toBeUndefined();
+      expect(await rig.read(name, "default")).toBe(stateText(1));
+    } while (relay.hasLostReply());
+    expect(lost).toBeGreaterThan(5);
+  });
+});
