@@ -3,6 +3,7 @@ import path from "node:path";
 import { parseInstanceAddress, parseProviderConfig } from "../../src/addresses/parse.ts";
 import { WriteConflict } from "../../src/backends/backend.ts";
 import { FileSlot } from "../../src/backends/local/slot.ts";
+import { serializeState } from "../../src/state/file.ts";
 import { EMPTY_STATE } from "../../src/state/model.ts";
 import { CLEAR } from "../../src/state/seal.ts";
 import { MemoryDisk } from "./memory-disk.ts";
@@ -49,9 +50,8 @@ export class Machine {
     };
   }
 
-  /** Notices, and the summaries and details of diagnostics. */
   get said() {
-    return this.events.map(({ text, diagnostic }) => text ?? `${diagnostic.summary}: ${diagnostic.detail}`).join("\n");
+    return said(this.events);
   }
 }
 
@@ -84,3 +84,12 @@ export const result = (address, stored = storedObject(address)) => ({
   object: parseInstanceAddress(address),
   stored,
 });
+
+/** A state file's text. */
+export const stateText = (addresses, rest) =>
+  serializeState({ ...stateOf(...addresses), lineage: "l", serial: 1, ...rest });
+
+/** Notices, and the summaries and details of diagnostics. */
+export function said(events) {
+  return events.map(({ text, diagnostic }) => text ?? `${diagnostic?.summary}: ${diagnostic?.detail}`).join("\n");
+}

@@ -18,7 +18,7 @@ import type { BlockSchema } from "../../values/schema.ts";
 import type { MappingValue } from "../../values/value.ts";
 import type { Project } from "../project.ts";
 import { type BackendRecord, isRecordOf, readBackendRecord } from "./backend-record.ts";
-import type { Root } from "./encryption.ts";
+import type { Root } from "./root.ts";
 
 export interface BackendSettings {
   readonly type: string;

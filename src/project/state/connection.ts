@@ -5,7 +5,8 @@ import type { Seal } from "../../state/seal.ts";
 import { compareStrings } from "../../values/key-order.ts";
 import { type Project, reporter } from "../project.ts";
 import { type BackendSettings, initialisedSettings, loadBackendType } from "./backend-settings.ts";
-import { loadEncryption, type RootOptions, rootOf } from "./encryption.ts";
+import { loadEncryption } from "./encryption.ts";
+import { type RootOptions, rootOf } from "./root.ts";
 import type { Site } from "./site.ts";
 
 /** An open backend, with the seal of its states. */

@@ -1,37 +1,19 @@
 // Which seals a project's `encryption` block and TF_ENCRYPTION ask for.
 import path from "node:path";
 import { REAL_DISK } from "../../backends/local/disk.ts";
-import type { Module } from "../../config/model.ts";
-import type { VariableFlag } from "../../config/variable-sources.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
-import type { Scope } from "../../language/scope.ts";
 import type { State } from "../../state/model.ts";
 import { acceptingClear, CLEAR, type Seal, unsealState } from "../../state/seal.ts";
-import { loadRootModule, rootScope } from "../config.ts";
 import type { Project } from "../project.ts";
+import { type Root, type RootOptions, rootOf } from "./root.ts";
 
-export interface RootOptions {
-  /** The root module, if it is loaded already. */
-  readonly root?: Module | undefined;
-  readonly variableFlags?: readonly VariableFlag[] | undefined;
-}
-
-export interface Root {
-  readonly module: Module;
-  readonly scope: Scope;
-}
+export type { RootOptions };
 
 export interface Encryption {
   readonly state: Seal;
   readonly plan: Seal;
   /** For the `terraform_remote_state` with this address. */
   remoteState(address: string | undefined): Seal;
-}
-
-export function rootOf(project: Project, { root, variableFlags }: RootOptions): Root {
-  return root
-    ? { module: root, scope: rootScope(project, root, variableFlags) }
-    : loadRootModule(project, variableFlags);
 }
 
 export async function loadEncryption(project: Project, { module, scope }: Root): Promise<Encryption> {

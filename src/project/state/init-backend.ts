@@ -22,7 +22,8 @@ import {
   settingsFromJson,
 } from "./backend-settings.ts";
 import { Connection } from "./connection.ts";
-import { loadEncryption, type Root, type RootOptions, rootOf } from "./encryption.ts";
+import { loadEncryption } from "./encryption.ts";
+import { type Root, type RootOptions, rootOf } from "./root.ts";
 import { type MigrationOptions, migrate } from "./migrate.ts";
 import { Store } from "./store.ts";
 import { currentWorkspace, rememberWorkspace } from "./workspace.ts";

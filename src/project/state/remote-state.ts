@@ -1,6 +1,7 @@
 // What `terraform_remote_state` reads.
 import { DEFAULT_WORKSPACE } from "../../backends/backend.ts";
-import { fail } from "../../diagnostics/diagnostic.ts";
+import { diagnosticsOf } from "../../diagnostics/diagnostic.ts";
+import { ProviderError } from "../../providers/embedded/define/provider-error.ts";
 import type { State } from "../../state/model.ts";
 import { isMapping, Values } from "../../values/construct.ts";
 import { ConversionError } from "../../values/convert.ts";
@@ -11,7 +12,8 @@ import type { MappingValue, Value } from "../../values/value.ts";
 import type { Project } from "../project.ts";
 import { type BackendSettings, loadBackendType } from "./backend-settings.ts";
 import { Connection } from "./connection.ts";
-import { type Encryption, loadEncryption, type RootOptions, rootOf } from "./encryption.ts";
+import { type Encryption, loadEncryption } from "./encryption.ts";
+import { type RootOptions, rootOf } from "./root.ts";
 import { Store } from "./store.ts";
 import { validWorkspace } from "./workspace.ts";
 
@@ -29,21 +31,25 @@ export function remoteStateReader(project: Project, options: RootOptions = {}) {
     await using connection = await Connection.open(project, settings, (await encryption).remoteState(address));
     await using store = await Store.open(connection.site(workspace, "read"), { readOnly: true });
     if (store.exists) return store.state.outputs;
-    return fail(
+    throw new ProviderError(
       "There is no such remote state",
       `Nothing is stored at ${store.site.slot.location}. Check "config" and "workspace", or apply that configuration first.`,
+      "workspace",
     );
   };
 }
 
 async function settingsOf(type: string, given: Value | undefined): Promise<BackendSettings> {
-  const { schema } = await loadBackendType(type);
+  const { schema } = await loadBackendType(type).catch((caught) => {
+    const { summary, detail } = diagnosticsOf(caught)[0]!;
+    throw new ProviderError(summary, detail, "backend");
+  });
   try {
     const object = given && isMapping(given) ? unmarkDeep(given) : Values.object(new Map());
     return { type, config: coerce(object, schema) as MappingValue };
   } catch (caught) {
     if (!(caught instanceof ConversionError)) throw caught;
     const detail = `config${formatPath(caught.path)} does not suit the "${type}" backend: ${caught.message}.`;
-    return fail("Invalid backend settings", detail);
+    throw new ProviderError("Invalid backend settings", detail, "config");
   }
 }

@@ -3,7 +3,7 @@ import { fail } from "../../../diagnostics/diagnostic.ts";
 import type { Project } from "../../project.ts";
 import { confirm } from "../confirm.ts";
 import { Connection } from "../connection.ts";
-import type { RootOptions } from "../encryption.ts";
+import type { RootOptions } from "../root.ts";
 import { describeHolder, judgeHolder } from "../lock-holder.ts";
 import { lockInfo } from "../lock.ts";
 import { currentWorkspace } from "../workspace.ts";

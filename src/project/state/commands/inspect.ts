@@ -1,7 +1,7 @@
 // Looking into a state.
 import { parseInstanceAddress, parseTarget } from "../../../addresses/parse.ts";
 import { formatInstance } from "../../../addresses/resource.ts";
-import { targetContains } from "../../../addresses/target.ts";
+import type { Target } from "../../../addresses/target.ts";
 import { fail } from "../../../diagnostics/diagnostic.ts";
 import type { State, StoredObject } from "../../../state/model.ts";
 import { objectsIn, refuseAbsent } from "../../../state/select.ts";
@@ -28,14 +28,16 @@ export interface ListOptions extends StateOptions {
   readonly id?: string | undefined;
 }
 
-/** Those at or within the addresses, or all. */
+/** Those at or within each address in turn, or all. */
 export async function listObjects(project: Project, addresses: readonly string[], options: ListOptions = {}) {
   const targets = addresses.map(parseTarget);
   await using opened = await openState(project, { ...options, operation: "state list", readOnly: true });
   const state = existingState(opened);
-  const objects = objectsIn(state, targets);
-  const absent = targets.find((target) => !objects.some(({ address }) => targetContains(target, address)));
-  if (absent) refuseAbsent(state, absent);
+  const at = (target: Target) => {
+    const found = objectsIn(state, [target]);
+    return found.length > 0 ? found : refuseAbsent(state, target);
+  };
+  const objects = targets.length > 0 ? targets.flatMap(at) : objectsIn(state);
   return options.id === undefined ? objects : objects.filter((stored) => idOf(stored) === options.id);
 }
 

@@ -1,0 +1,32 @@
+// The root module, and what its backend and encryption settings are evaluated in.
+import type { Module } from "../../config/model.ts";
+import { staticScope } from "../../config/static-scope.ts";
+import type { VariableFlag } from "../../config/variable-sources.ts";
+import type { VariableValue } from "../../config/variable-values.ts";
+import type { Scope } from "../../language/scope.ts";
+import { functionHost, loadRootModule, rootScope } from "../config.ts";
+import type { Project } from "../project.ts";
+import { currentWorkspace } from "./workspace.ts";
+
+export interface RootOptions {
+  /** The root module, if it is loaded already. */
+  readonly root?: Module | undefined;
+  readonly variableFlags?: readonly VariableFlag[] | undefined;
+  /** With `root`, its variables' values, if they are resolved already: answers to prompts, or a saved plan's. */
+  readonly given?: ReadonlyMap<string, VariableValue> | undefined;
+}
+
+export interface Root {
+  readonly module: Module;
+  readonly scope: Scope;
+}
+
+export function rootOf(project: Project, { root: module, variableFlags, given }: RootOptions): Root {
+  if (!module) return loadRootModule(project, variableFlags);
+  if (!given) return { module, scope: rootScope(project, module, variableFlags) };
+  const context = { module, dir: ".", startDir: project.startDir, workspace: currentWorkspace(project) };
+  return {
+    module,
+    scope: staticScope({ ...context, host: functionHost(project), given: ({ name }) => given.get(name) }),
+  };
+}
