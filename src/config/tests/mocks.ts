@@ -33,7 +33,7 @@ export function fileContent(files: ConfigFiles, name: string, expected: Shape, r
 }
 
 function asBlock(body: Body): Block {
-  return { type: "test", labels: [], labelRanges: [], header: body.range, body };
+  return { type: "test", labels: [], labelRanges: [], header: body.range, range: body.range, body };
 }
 
 export function overridesOf(content: Content, report: Report): Override[] {
