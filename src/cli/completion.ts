@@ -26,11 +26,11 @@ _terrane() {
 }
 if [[ $funcstack[1] == _terrane ]]; then _terrane "$@"; else compdef _terrane terrane; fi
 `,
-  fish: `function __terrane_complete
-  set -l found (terrane completion -line=(commandline -cp | string collect) 2>/dev/null)
-  if set -q found[1]; printf '%s\\n' $found; else; __fish_complete_path (commandline -ct); end
+  fish: `function __terrane_offers
+  set -g __terrane_found (terrane completion -line=(commandline -cp | string collect) 2>/dev/null)
+  set -q __terrane_found[1]
 end
-complete -c terrane -f -a '(__terrane_complete)'
+complete -c terrane -n __terrane_offers -f -a '$__terrane_found'
 `,
 };
 

@@ -33,7 +33,7 @@ export function renderMarkdown(plan: Plan): string {
 
   const losses = findLosses(plan, LOSS_LINES);
   if (losses) {
-    add(losses.groups.toReversed().map(lossItem), (items) => `**${losses.headline}:**\n\n${items.join("\n")}`);
+    add(losses.groups.map(lossItem), (items) => `**${losses.headline}:**\n\n${items.join("\n")}`);
     if (losses.shiftAdvice) text += `\n${losses.shiftAdvice}\n`;
     const advice = "This looks like a rename. To keep what exists, add this to the root module:";
     add(losses.renames.map(movedBlock), (blocks) => `${advice}\n\n${fenced("hcl", blocks.join("\n\n"))}`);

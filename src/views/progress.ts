@@ -84,6 +84,7 @@ function describeOperation(event: OperationEvent | StillRunning): string {
   if (event.type === "operation-running") {
     return `Still ${doing.toLowerCase()}... [${label ? `${label}, ` : ""}${elapsed} elapsed]`;
   }
+  if (event.operation === "refresh" && event.type === "operation-completed") return `${noun} complete${tag}`;
   if (event.type === "operation-failed") return `${noun} errored after ${elapsed}`;
   return `${noun} complete after ${elapsed}${event.operation === "delete" ? "" : tag}`;
 }

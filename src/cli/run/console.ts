@@ -64,7 +64,7 @@ async function converse(session: Console, { project, terminal, stdout, view }: C
     view.flush();
     terminal.flush();
     reader.setPrompt(input === "" ? "> " : ". ");
-    reader.prompt();
+    reader.prompt(true);
   };
   // Ctrl-C drops what has been typed, and leaves when there is nothing to drop.
   reader.on("SIGINT", () => {
@@ -82,6 +82,8 @@ async function converse(session: Console, { project, terminal, stdout, view }: C
     input += `${line}\n`;
     if (input.trim() === "exit") return reader.close();
     if (!isUnfinished(input)) {
+      // Pasted lines arrive ahead of their prompts, and the last of those is still on the screen.
+      if (output.isTTY) stdout.write("\r\x1b[K");
       try {
         stdout.write(await answerTo(input, session));
       } catch (caught) {

@@ -11,6 +11,7 @@ import { findRenames, type Rename } from "./renames.ts";
 export interface Losses {
   /** Such as "This plan destroys 1 object and replaces 2". */
   readonly headline: string;
+  /** The smallest first: the odd one out is what gets overlooked. */
   readonly groups: readonly LossGroup[];
   readonly renames: readonly Rename[];
   /** Advice, if `count` is to blame. */
@@ -54,8 +55,7 @@ export function findLosses(plan: Plan, lines: number): Losses | undefined {
   }
   return {
     headline: headlineOf(lost),
-    // The odd ones out come last, where a terminal leaves the eye.
-    groups: groups.sort((a, b) => b.count - a.count),
+    groups: groups.sort((a, b) => a.count - b.count),
     renames: findRenames(plan.changes),
     shiftAdvice: findShifted(plan.changes).size > 0 ? SHIFT_ADVICE : undefined,
   };

@@ -33,7 +33,7 @@ export function diagnosticJson(diagnostic: Diagnostic) {
   };
 }
 
-function rangeJson({ file, start, end }: Range) {
+export function rangeJson({ file, start, end }: Range) {
   const at = (offset: number) => {
     const { line, column, byte } = positionOf(file, offset);
     return { line, column, byte };

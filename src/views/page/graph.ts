@@ -5,12 +5,13 @@ import { blockDependencies } from "../explain/dependencies.ts";
 import { VERBS, type Verb, verbOf } from "../explain/verbs.ts";
 import { groupBy } from "../groups.ts";
 import { isListed } from "../summary.ts";
+import { type Box, type Layout, layOut } from "./layout.ts";
 import { type Markup, markup } from "./markup.ts";
 
-/** More than this cannot be read. The most drastic changes and their neighbours are kept. */
+/** More than this cannot be read. The most drastic changes are kept, with what they need. */
 const MOST_NODES = 300;
 const CHARACTER = 6.7;
-const [HEIGHT, PADDING, GAP_X, GAP_Y] = [38, 8, 40, 10];
+const [HEIGHT, PADDING] = [38, 8];
 
 interface Node {
   readonly id: string;
@@ -18,22 +19,21 @@ interface Node {
   readonly note: string;
   readonly verb: Verb | undefined;
   readonly needs: Node[];
-  x: number;
-  y: number;
-  width: number;
+  readonly width: number;
+  readonly height: number;
 }
 
 export function drawGraph(plan: Plan): Markup {
   const blocks = groupBy(plan.changes, ({ address }) => formatDeclaration(address));
   const all = Array.from(blocks, ([id, changes]) => nodeOf(id, changes));
   const nodes = select(all, blockDependencies(plan));
-  const { width, height } = place(columnsOf(nodes));
+  const layout = layOut(nodes);
   const cut =
     nodes.length < all.length &&
-    ` Of ${all.length} blocks, these are the ${nodes.length} nearest to the most drastic changes.`;
+    ` Of ${all.length} blocks, ${nodes.length} are drawn: the most drastic changes, and what they need.`;
   return markup`<p class="dim">Each block stands right of what it needs. Choose one to see only its changes.${cut}</p>
-<div><svg width="${width}" height="${height}">
-${nodes.map((node) => node.needs.map((needed) => drawEdge(needed, node)))}${nodes.map(drawNode)}</svg></div>`;
+<div><svg width="${layout.width}" height="${layout.height}">
+${drawEdges(layout)}${Array.from(layout.nodes, ([node, box]) => drawNode(node, box))}</svg></div>`;
 }
 
 function nodeOf(id: string, changes: readonly ResourceChange[]): Node {
@@ -41,72 +41,45 @@ function nodeOf(id: string, changes: readonly ResourceChange[]): Node {
   const byVerb = groupBy(changes.filter(isListed), verbOf);
   const verbs = VERBS.filter((verb) => byVerb.has(verb));
   const counted = verbs.map((verb) => (changes.length > 1 ? `${verb} ${byVerb.get(verb)!.length}` : verb));
-  const note = [formatModulePath(address.module.map(({ name }) => name)), counted.join(", ") || "no change"];
-  return {
-    id,
-    title: formatResourceName(address),
-    note: note.filter(Boolean).join(": "),
-    verb: verbs[0],
-    needs: [],
-    x: 0,
-    y: 0,
-    width: 0,
-  };
+  const module = formatModulePath(address.module.map(({ name }) => name));
+  const [title, note] = [formatResourceName(address), (module && `${module}: `) + (counted.join(", ") || "no change")];
+  const width = Math.ceil(Math.max(title.length, note.length) * CHARACTER) + 2 * PADDING;
+  return { id, title, note, verb: verbs[0], needs: [], width, height: HEIGHT };
 }
 
 /** The nodes to draw, linked to one another. */
 function select(all: readonly Node[], dependencies: ReadonlyMap<string, ReadonlySet<string>>): Node[] {
-  const needsOf = ({ id }: Node) => [...(dependencies.get(id) ?? [])];
-  const changed = new Set(all.filter(({ verb }) => verb).map(({ id }) => id));
-  const needed = new Set(all.filter(({ verb }) => verb).flatMap(needsOf));
-  const isNear = (node: Node) => node.verb || needed.has(node.id) || needsOf(node).some((id) => changed.has(id));
+  const byId = new Map(all.map((node) => [node.id, node]));
+  const needsOf = ({ id }: Node) => Array.from(dependencies.get(id) ?? [], (needed) => byId.get(needed)!);
   const rank = ({ verb }: Node) => (verb ? VERBS.indexOf(verb) : VERBS.length);
-  const ranked = (all.length > MOST_NODES ? all.filter(isNear) : all).toSorted((a, b) => rank(a) - rank(b));
-  const kept = new Map(ranked.slice(0, MOST_NODES).map((node) => [node.id, node]));
-  for (const node of kept.values()) node.needs.push(...needsOf(node).flatMap((id) => kept.get(id) ?? []));
-  return [...kept.values()];
-}
-
-function columnsOf(nodes: readonly Node[]): Node[][] {
-  const depths = new Map<Node, number>();
-  function depthOf(node: Node): number {
-    if (!depths.has(node)) {
-      // Set first, because old and new dependencies together may form a cycle.
-      depths.set(node, 0);
-      depths.set(node, Math.max(-1, ...node.needs.map(depthOf)) + 1);
+  const kept = new Set<Node>();
+  for (const start of all.toSorted((a, b) => rank(a) - rank(b))) {
+    const reached = new Set([start]);
+    for (const node of reached) {
+      if (kept.has(node) || kept.size === MOST_NODES) continue;
+      kept.add(node);
+      for (const needed of needsOf(node)) reached.add(needed);
     }
-    return depths.get(node)!;
   }
-  return [...groupBy(nodes, depthOf)].sort(([a], [b]) => a - b).map(([, column]) => column);
+  for (const node of kept) node.needs.push(...needsOf(node).filter((needed) => kept.has(needed)));
+  return [...kept];
 }
 
-/** A node goes as nearly level with what it needs as there is room for, so that few edges cross. */
-function place(columns: readonly Node[][]): { width: number; height: number } {
-  const needed = new Set(columns.flat().flatMap(({ needs }) => needs));
-  const levelOf = ({ needs }: Node) => needs.reduce((sum, { y }) => sum + y, 0) / (needs.length || 1);
-  let [x, bottom] = [2, 0];
-  for (const column of columns) {
-    const width =
-      Math.ceil(Math.max(...column.flatMap(({ title, note }) => [title.length, note.length])) * CHARACTER) +
-      2 * PADDING;
-    let y = 2;
-    for (const node of column.sort(
-      (a, b) => levelOf(a) - levelOf(b) || Number(needed.has(b)) - Number(needed.has(a)),
-    )) {
-      Object.assign(node, { x, y: Math.max(y, Math.round(levelOf(node))), width });
-      y = node.y + HEIGHT + GAP_Y;
+function drawEdges({ nodes, edges }: Layout<Node>): Markup[] {
+  return edges.map(({ from, to, through }) => {
+    const [start, ...rest] = [nodes.get(from)!, ...through, nodes.get(to)!];
+    let [x, y] = [start.x + start.width, start.y + start.height / 2];
+    let path = `M${x} ${y}`;
+    for (const box of rest) {
+      const [middle, level] = [(x + box.x) / 2, box.y + box.height / 2];
+      path += `C${middle} ${y} ${middle} ${level} ${box.x} ${level}h${box.width}`;
+      [x, y] = [box.x + box.width, level];
     }
-    [x, bottom] = [x + width + GAP_X, Math.max(bottom, y)];
-  }
-  return { width: x - GAP_X + 2, height: bottom };
+    return markup`<path data-ends="${from.id} ${to.id}" d="${path}"/>`;
+  });
 }
 
-function drawEdge(from: Node, to: Node): Markup {
-  const [x1, y1, x2, y2] = [from.x + from.width, from.y + HEIGHT / 2, to.x, to.y + HEIGHT / 2];
-  return markup`<path data-ends="${from.id} ${to.id}" d="M${x1} ${y1}C${x1 + GAP_X / 2} ${y1} ${x2 - GAP_X / 2} ${y2} ${x2} ${y2}"/>`;
-}
-
-function drawNode({ id, title, note, verb, x, y, width }: Node): Markup {
+function drawNode({ id, title, note, verb }: Node, { x, y, width }: Box): Markup {
   return markup`<g class="${verb ?? "same"}" data-block="${id}" role="button" tabindex="0" transform="translate(${x} ${y})">
 <rect width="${width}" height="${HEIGHT}" rx="5"/><text x="${PADDING}" y="16">${title}</text>
 <text class="dim" x="${PADDING}" y="30">${note}</text></g>\n`;

@@ -43,8 +43,7 @@ export function renderPage(plan: Plan): string {
 <style>${new Markup(STYLESHEET)}</style>
 <header><h1>${headline}</h1><p class="dim">Terrane made this plan at ${plan.time}.${isPartial(plan) && " It covers only part of the configuration."}</p></header>
 ${losses && lossSection(losses)}
-<main>
-<div>
+${changes.length > 0 && markup`<section id="graph"><h2>Dependencies</h2>${drawGraph(plan)}</section>`}
 ${changes.length > 0 && changeSection(changes, plan)}
 ${textSection("Outputs", renderOutputChanges(plan, TAGGING_STYLE), "\n")}
 ${textSection(
@@ -55,9 +54,6 @@ ${textSection(
   "Changed outside the code",
   drift.map((change) => renderDrift(change, TAGGING_STYLE)),
 )}
-</div>
-${changes.length > 0 && markup`<section id="graph"><h2>Dependencies</h2>${drawGraph(plan)}</section>`}
-</main>
 <script>${new Markup(SCRIPT)}</script>
 </html>
 `.text;
@@ -68,7 +64,7 @@ function isPartial({ targets, excludes }: Plan): boolean {
 }
 
 function lossSection({ headline, groups, renames, shiftAdvice }: Losses): Markup {
-  const rows = groups.toReversed().map(({ name, action, cause, count }) => {
+  const rows = groups.map(({ name, action, cause, count }) => {
     const verb = verbOf({ action });
     return markup`<li class="${verb}">${labelled(verb, count > 1 ? `${name} (${count} objects)` : name, cause)}</li>`;
   });

@@ -3,7 +3,7 @@ export const SCRIPT = `
 const all = (selector) => [...document.querySelectorAll(selector)];
 const [search] = all("input"), [fold] = all("#fold"), [count] = all("output");
 const rows = all("details").map((row) => ({ row, text: row.textContent.toLowerCase() }));
-const filters = all("[data-verb]"), nodes = all("g[data-block]"), edges = all("path[data-ends]");
+const filters = all("[data-verb]"), nodes = all("g[data-block]"), edges = all("path");
 const chosen = { verb: undefined, block: undefined };
 
 function update() {

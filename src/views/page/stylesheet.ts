@@ -16,7 +16,7 @@ export const STYLESHEET = `
 .cyan { color: var(--blue) } .dim { color: var(--dim) } .bold { font-weight: 600 }
 
 * { box-sizing: border-box }
-body { margin: 0 auto; max-width: 1600px; padding: 20px 24px; background: var(--page); color: var(--text); font: 14px/1.5 system-ui, sans-serif }
+body { margin: 0 auto; max-width: 1400px; padding: 20px 24px; background: var(--page); color: var(--text); font: 14px/1.5 system-ui, sans-serif }
 h1 { margin: 0; font-size: 22px }
 h2 { margin: 0 0 8px; font-size: 15px }
 p { margin: 4px 0 10px }
@@ -24,11 +24,6 @@ code, pre, svg { font: 12.5px/1.45 ui-monospace, Menlo, Consolas, monospace }
 code { overflow-wrap: anywhere }
 pre { margin: 0; padding: 6px 0 10px; overflow-x: auto }
 section { margin-bottom: 16px; padding: 14px 16px; background: var(--card); border: 1px solid var(--line); border-radius: 8px }
-main > * { min-width: 0 }
-@media (min-width: 1150px) {
-  main { display: grid; grid-template-columns: 1fr 1fr; gap: 16px; align-items: start }
-  #graph { position: sticky; top: 16px }
-}
 
 #losses { border-color: var(--red); border-left-width: 6px }
 #losses h2 { color: var(--red) }
@@ -46,7 +41,7 @@ input { flex: 1 1 16em }
 details { border-top: 1px solid var(--line); content-visibility: auto; contain-intrinsic-size: auto 30px }
 summary { padding: 4px 0 }
 
-#graph > div { max-height: 80vh; overflow: auto }
+#graph > div { max-height: 40vh; overflow: auto }
 svg { display: block; font-size: 11px }
 path { fill: none; stroke: var(--dim); opacity: 0.45 }
 path.chosen { stroke: var(--text); stroke-width: 2; opacity: 1 }

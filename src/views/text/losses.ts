@@ -11,7 +11,9 @@ const LINES = 14;
 export function renderLosses(plan: Plan, style: Style): string {
   const losses = findLosses(plan, LINES);
   if (losses === undefined) return "";
-  const { headline, groups, renames, shiftAdvice } = losses;
+  const { headline, renames, shiftAdvice } = losses;
+  // A terminal leaves the eye at the bottom.
+  const groups = losses.groups.toSorted((a, b) => b.count - a.count);
   const names = columnOf(groups.map(labelOf));
   const lines = groups.map(({ action, cause }, index) =>
     `  ${changeSymbol(action, style)} ${names[index]}  ${printable(cause)}`.trimEnd(),
