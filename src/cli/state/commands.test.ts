@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { until } from "../../../test/rig/job.mjs";
 import { project } from "../../../test/rig/project.ts";
 import { stateText } from "../../../test/state/sites.ts";
 
@@ -51,4 +52,15 @@ test("a plan warns of a clear state that git tracks", async () => {
   expect((await p.terrane.apply()).output).not.toContain("git");
   git("add", "terraform.tfstate");
   expect((await p.terrane.ok("plan")).output).toContain("The state is tracked by git");
+});
+
+test("an object that was killed in its provisioner is recovered as tainted", async () => {
+  const command = `${JSON.stringify(process.execPath)} -e "fs.writeFileSync('reached', ''); setTimeout(() => {}, 5000)"`;
+  const provisioner = `provisioner "local-exec" { command = ${JSON.stringify(command)} }`;
+  const p = project({ "main.tf": `resource "terraform_data" "a" {\n${provisioner}\n}` });
+  const job = p.terrane.start("apply -auto-approve");
+  await until("the provisioner began", () => p.exists("reached"), job);
+  job.kill();
+  await job.done;
+  expect((await p.terrane.ok("plan")).output).toMatch(/Recovered[^]*terraform_data.a is tainted/);
 });

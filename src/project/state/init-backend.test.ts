@@ -54,6 +54,12 @@ describe("settings", () => {
   });
 });
 
+test("a damaged state fails init, but its backend is remembered, so that it can be restored", async () => {
+  const p = project({ "main.tf": at("here"), "here/state": "{" });
+  await expect(initBackend(p.library())).rejects.toThrow("terrane state restore");
+  expect(record(p).type).toBe("local");
+});
+
 describe("a migration", () => {
   async function movingFromOld(files, block = at("new")) {
     const p = project({ "main.tf": at("old"), "old/state": stateText(["a.old"]), ...files });

@@ -25,7 +25,9 @@ import { Connection } from "./connection.ts";
 import { loadEncryption } from "./encryption.ts";
 import { type Root, type RootOptions, rootOf } from "./root.ts";
 import { type MigrationOptions, migrate } from "./migrate.ts";
+import type { Site } from "./site.ts";
 import { Store } from "./store.ts";
+import { UnreadableState } from "./stored-state.ts";
 import { currentWorkspace, rememberWorkspace } from "./workspace.ts";
 
 export interface InitBackendOptions extends RootOptions, MigrationOptions {
@@ -53,18 +55,27 @@ export async function initBackend(project: Project, options: InitBackendOptions 
   }
 
   await using connection = await Connection.open(project, settings, seal);
-  // Before anything is remembered: settings that do not work must not become the place to migrate from.
-  await connection.workspaces();
   if (isChanged) {
     await using source = await Connection.open(project, await (old ? settingsFromJson(old) : defaultSettings()), seal);
     await migrate(source, connection, { ...options, emptiesSource: !old });
   }
   await checkWorkspace(connection);
-  const state = await Store.peek(connection.site(currentWorkspace(project), "init"));
-  writeBackendRecord(project, record);
+  const state = await readAndRemember(connection.site(currentWorkspace(project), "init"), record);
   if (isChanged) project.emit({ type: "notice", text: `The state is now kept by the "${settings.type}" backend.` });
   await connection.backend.inspect?.();
   return state;
+}
+
+/** Settings that do not work are not remembered. With a damaged state they are, so that `state restore` can run. */
+async function readAndRemember(site: Site, record: BackendRecord | undefined): Promise<State> {
+  try {
+    const state = await Store.peek(site);
+    writeBackendRecord(site.project, record);
+    return state;
+  } catch (caught) {
+    if (caught instanceof UnreadableState) writeBackendRecord(site.project, record);
+    throw caught;
+  }
 }
 
 /** `record` is undefined without a backend block. */

@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { type Contents, type Token, WriteConflict } from "../../backends/backend.ts";
-import { diagnosticsOf, fail, warning } from "../../diagnostics/diagnostic.ts";
+import { DiagnosticError, diagnosticsOf, fail, warning } from "../../diagnostics/diagnostic.ts";
 import { sameContent } from "../../state/compare.ts";
 import { countInstances, EMPTY_STATE, type State } from "../../state/model.ts";
 import { parseStateBytes, sealState } from "../../state/seal.ts";
 import { reporter } from "../project.ts";
 import { thisUser } from "./process-identity.ts";
 import { digestOf, type Site } from "./site.ts";
+
+/** The backend answered, but with something damaged, newer or encrypted with another key. */
+export class UnreadableState extends DiagnosticError {}
 
 /** What a slot held when we last read or wrote it. A write replaces that, and nothing else. */
 export class StoredState {
@@ -32,7 +35,7 @@ export class StoredState {
     this.#isOutdated = isOutdated;
   }
 
-  /** With `tolerateDamage`, a state that cannot be read counts as none, if the history will keep it. */
+  /** With `tolerateDamage`, a state that cannot be read counts as none: for the commands on its history. */
   static async read(site: Site, tolerateDamage = false): Promise<StoredState> {
     const { slot, seal, project } = site;
     const contents = await slot.read();
@@ -41,9 +44,9 @@ export class StoredState {
       const { bytes, isOutdated } = await seal.open(contents.bytes, slot.location);
       return new StoredState(site, contents, parseStateBytes(bytes, slot.location), isOutdated);
     } catch (caught) {
-      if (!tolerateDamage || !slot.history) throw caught;
+      if (!tolerateDamage) throw new UnreadableState(diagnosticsOf(caught));
       const { summary } = diagnosticsOf(caught)[0]!;
-      reporter(project)(warning(summary, `${slot.location} cannot be read, so it counts as empty here.`));
+      reporter(project)(warning(summary, `${slot.location} cannot be read, so only its history is used here.`));
       return new StoredState(site, contents);
     }
   }

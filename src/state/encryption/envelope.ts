@@ -6,7 +6,7 @@ import { inKeyOrder } from "../../values/key-order.ts";
 import { Fields, FormatError, readOrRefuse } from "../fields.ts";
 
 const VERSION = "v0";
-/** The members that an envelope can start with, and a state, a journal line or a plan cannot hold alone. */
+/** Either is enough, so that an envelope with a changed byte is not taken for clear data. */
 const MEMBER = /"(?:encrypted_data|encryption_version)"\s*:/;
 
 export interface Envelope {

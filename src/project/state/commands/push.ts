@@ -6,14 +6,14 @@ import type { Project } from "../../project.ts";
 import { openState, type StateOptions } from "../open.ts";
 
 export interface PushOptions extends StateOptions {
-  /** Also over a state of another lineage, a newer one, or one that cannot be read. */
+  /** Also over a state of another lineage, or a newer one. */
   readonly force?: boolean | undefined;
 }
 
 /** `name` is how messages call the bytes, which may be clear or encrypted. */
 export async function pushState(project: Project, bytes: Uint8Array, name: string, options: PushOptions = {}) {
   if (bytes.length === 0) fail("There is nothing to push", `${name} is empty. Nothing was changed.`);
-  await using opened = await openState(project, { ...options, operation: "state push", tolerateDamage: options.force });
+  await using opened = await openState(project, { ...options, operation: "state push" });
   const { site } = opened;
   const state = await unsealState(bytes, name, acceptingClear(site.seal));
   const obstacle = options.force ? undefined : obstacleTo(state, opened.state);

@@ -9,7 +9,7 @@ import { objectsIn } from "../../../state/select.ts";
 import { impliedValue } from "../../../values/json-codec.ts";
 import { inKeyOrder } from "../../../values/key-order.ts";
 import { markedPaths } from "../../../values/marks.ts";
-import { formatPath, samePath, valueAt } from "../../../values/path.ts";
+import { formatPath, valueAt } from "../../../values/path.ts";
 import type { BlockSchema, NestedAttributes } from "../../../values/schema.ts";
 import { type Path, SENSITIVE, type Value } from "../../../values/value.ts";
 import type { Project } from "../../project.ts";
@@ -50,18 +50,16 @@ function secretsOf(stored: StoredObject, schema: ResourceSchema | undefined): St
   const copies = marked.flatMap(([name, ...rest]): Path[] =>
     isBuiltIn && name === "input" ? [["output", ...rest]] : [],
   );
-  const paths = [...marked, ...copies].filter((path) => !isBlank(valueAt(value, path)));
-  const secrets = paths
-    // A key within a secret is part of it.
-    .filter(
-      (path) => !paths.some((outer) => outer.length < path.length && samePath(outer, path.slice(0, outer.length))),
-    )
-    .map((path) => ({
+  const paths = new Map([...marked, ...copies].map((path) => [formatPath(path), path]));
+  // A key within a secret is part of it.
+  const isInner = (path: Path) => path.some((_, length) => paths.has(formatPath(path.slice(0, length))));
+  return [...paths]
+    .filter(([, path]) => !isInner(path) && !isBlank(valueAt(value, path)))
+    .map(([text, path]) => ({
       address: formatObject(stored.address),
-      path: formatPath(path).replace(/^\./, ""),
+      path: text.replace(/^\./, ""),
       writeOnly: schema && writeOnlyTwin(schema.block, path),
     }));
-  return [...new Map(secrets.map((secret) => [secret.path, secret])).values()];
 }
 
 function isBlank(value: Value | undefined): boolean {
