@@ -10,7 +10,9 @@ import type { Module } from "./model.ts";
 import { readAssignments } from "./variable-file.ts";
 
 export type VariableFlag =
-  { readonly kind: "var"; readonly text: string } | { readonly kind: "var-file"; readonly path: string };
+  | { readonly kind: "var"; readonly text: string }
+  /** With `text`, that is the content, and `path` only names it. */
+  | { readonly kind: "var-file"; readonly path: string; readonly text?: string };
 
 /** One source's value for a variable, as written. */
 export type VariableSource =
@@ -46,7 +48,8 @@ export function gatherVariables({ dir, env, flags, declared }: Surroundings): Re
   };
   const addFlag = (flag: VariableFlag) => {
     if (flag.kind === "var") return void add(...splitFlag(flag.text));
-    if (!filesOfFlags.has(flag)) filesOfFlags.set(flag, read(flag.path));
+    if (!filesOfFlags.has(flag))
+      filesOfFlags.set(flag, flag.text === undefined ? read(flag.path) : { name: flag.path, text: flag.text });
     addFile(filesOfFlags.get(flag)!);
   };
 

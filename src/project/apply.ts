@@ -7,8 +7,8 @@ import type { Project } from "./project.ts";
 import { type Run, withRun } from "./run.ts";
 
 export interface ApplyOptions extends PlanningOptions {
-  /** A saved plan, which is applied as it is. */
-  readonly planFile?: string | undefined;
+  /** A saved plan, by its name or as its bytes, which is applied as it is. */
+  readonly planFile?: string | Uint8Array | undefined;
   /** Asked about a new plan that would change something. Without it, the plan counts as approved. */
   readonly approve?: ((plan: Plan) => Promise<boolean>) | undefined;
 }

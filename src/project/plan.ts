@@ -30,7 +30,16 @@ export interface PlanOptions extends PlanningOptions {
 export type Wishes = Omit<PlanRequest, "state" | "variables">;
 
 /** Compares the configuration, the state and the real objects. It changes none of them. */
-export async function plan(project: Project, options: PlanOptions = {}): Promise<Plan> {
+export function plan(project: Project, options: PlanOptions = {}): Promise<Plan> {
+  return withPlan(project, options, async (made) => made);
+}
+
+/** As `plan`, for work that needs the configuration or the schemas too. The state is locked until it ends. */
+export async function withPlan<T>(
+  project: Project,
+  options: PlanOptions,
+  work: (plan: Plan, run: Run) => Promise<T>,
+): Promise<T> {
   const wishes = wishesOf(options);
   const { out, generateConfigOut } = options;
   const generated = generateConfigOut
@@ -42,7 +51,7 @@ export async function plan(project: Project, options: PlanOptions = {}): Promise
     if (!made.errored) checkDestroys(made, options);
     if (out) await (await import("./saved-plan/file.ts")).savePlan(project, out, made, run);
     run.session.problems.throwErrors();
-    return made;
+    return work(made, run);
   });
 }
 

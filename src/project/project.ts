@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Report } from "../diagnostics/diagnostic.ts";
+import type { ProviderDefinition } from "../providers/embedded/define/definition.ts";
 import type { ProjectEvent } from "./events.ts";
 
 /** A folder of configuration, with everything that a use case takes from its surroundings. */
@@ -14,6 +15,8 @@ export interface Project {
   emit(event: ProjectEvent): void;
   /** Undefined when nobody can be asked. Resolves to undefined when the input ends without an answer. */
   readonly ask: ((question: Question) => Promise<string | undefined>) | undefined;
+  /** Providers that run in this process, by `providerId`. They come before any other. */
+  readonly providers?: ReadonlyMap<string, ProviderDefinition> | undefined;
 }
 
 export interface Question {

@@ -85,6 +85,10 @@ async function open(
       const { version, load } = supply.provider;
       return { factory: await load(project), selection: { version, hashes: "embedded" } };
     }
+    case "in-process": {
+      const { definedFactory } = await import("../providers/embedded/define/provider.ts");
+      return { factory: definedFactory(supply.definition), selection: UNMANAGED };
+    }
     case "attached": {
       const { attachedFactory } = await import("../providers/plugin/factory.ts");
       return { factory: attachedFactory(name, supply.endpoint), selection: UNMANAGED };

@@ -38,8 +38,8 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
   const onSelected: OpenOptions["onSelected"] = options.readOnly
     ? undefined
     : (where) => enterWorkspace(project, where, options);
-  await using store = await openState(project, { root: config.module, ...options, onSelected });
-  await using providers = await openProviders(project, config, store.state);
+  await using store = await openState(project, { root: config.module, given: variables, ...options, onSelected });
+  await using providers = await openProviders(project, config, store.state, options.variableFlags);
   const base = await startProviders(project, providers, {
     workspace: store.selection.workspace,
     parallelism: options.parallelism,

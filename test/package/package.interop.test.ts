@@ -2,6 +2,7 @@
 import { cpSync, existsSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { checkLibraryExamples } from "../library/examples.ts";
 import { Folder, filesIn } from "../rig/folder.mjs";
 import { plainEnv, run } from "../rig/job.mjs";
 import { ROOT } from "../rig/project.ts";
@@ -77,6 +78,7 @@ for (const [origin, source] of Object.entries(SOURCES)) {
       const work = new Folder(filesIn(repository.at("examples/hello")));
       await run([target.at(bin), "apply", "-auto-approve"], { cwd: work.dir, env });
       expect(work.read("greeting.txt")).toMatch(/^Hello, \w+-\w+!\n$/);
+      if (flags.length === 0) await checkLibraryExamples(target, env);
       target.remove();
     });
   }

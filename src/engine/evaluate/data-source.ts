@@ -37,7 +37,7 @@ export async function readData(
   return observed(session, instance.address, "read", undefined, async () => {
     const subject = subjectOf(instance, config);
     const { value } = accept(
-      await provider.readData(resource.type, unmarkDeep(config), meta),
+      await provider.readData(resource.type, unmarkDeep(config), meta, instance.id),
       subject,
       session.problems.report,
     );

@@ -12,6 +12,7 @@ import type { Need } from "../../install/providers/installed.ts";
 import { pluginDirsFile } from "../../install/providers/layout.ts";
 import type { Settings } from "../../install/settings/settings.ts";
 import { EMBEDDED_PROVIDERS, type EmbeddedProvider } from "../../providers/embedded/catalog.ts";
+import type { ProviderDefinition } from "../../providers/embedded/define/definition.ts";
 import type { Endpoint } from "../../providers/plugin/handshake.ts";
 import type { State } from "../../state/model.ts";
 import { dataDir, type Project, reporter } from "../project.ts";
@@ -19,6 +20,7 @@ import { dataDir, type Project, reporter } from "../project.ts";
 /** Where a provider's code comes from. */
 export type Supply =
   | { readonly kind: "built-in" }
+  | { readonly kind: "in-process"; readonly definition: ProviderDefinition }
   | { readonly kind: "attached"; readonly endpoint: Endpoint }
   | { readonly kind: "override"; readonly dir: string }
   | { readonly kind: "embedded"; readonly provider: EmbeddedProvider }
@@ -53,6 +55,8 @@ export async function readSupplies(
   function supplyOf(need: Need): Supply {
     const id = providerId(need.address);
     if (isBuiltIn(need)) return { kind: "built-in" };
+    const definition = project.providers?.get(id);
+    if (definition) return { kind: "in-process", definition };
     const endpoint = attached.get(id);
     if (endpoint) return { kind: "attached", endpoint };
     const dir = settings.devOverrides.get(id);

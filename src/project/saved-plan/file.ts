@@ -9,18 +9,14 @@ import { loadProjectConfig } from "../config.ts";
 import type { Plan } from "../model.ts";
 import { type Project, quietly } from "../project.ts";
 import type { Run } from "../run.ts";
-import { readNamedFile, type RootOptions, unsealPlan } from "../state/encryption.ts";
+import { readNamedFile, unsealPlan } from "../state/encryption.ts";
+import type { RootOptions } from "../state/root.ts";
 import { encodePlan, openDocument, type SavedPlan } from "./codec.ts";
 import { packDocument, unpackDocument } from "./format.ts";
 
 const OWNER_ONLY = 0o600;
 
-export async function savePlan(
-  project: Project,
-  name: string,
-  plan: Plan,
-  { config, store, providers }: Run,
-): Promise<void> {
+export function planBytes(project: Project, plan: Plan, { config, store, providers }: Run): Promise<Uint8Array> {
   const environment = [...plan.variables.keys()].flatMap((variable) => {
     const digest = environmentDigest(project, variable);
     return digest === undefined ? [] : [[variable, digest] as const];
@@ -33,7 +29,11 @@ export async function savePlan(
     modules: foldersOf(config),
     environment,
   };
-  const bytes = await store.sealPlan(packDocument(encodePlan(plan, origin)));
+  return store.sealPlan(packDocument(encodePlan(plan, origin)));
+}
+
+export async function savePlan(project: Project, name: string, plan: Plan, run: Run): Promise<void> {
+  const bytes = await planBytes(project, plan, run);
   try {
     // In place, not by rename: the name may be a pipe or /dev/null.
     const file = fs.openSync(path.resolve(project.dir, name), "w", OWNER_ONLY);
@@ -57,14 +57,19 @@ function foldersOf(config: Config): (readonly [string, string])[] {
   return [[config.path.join("."), config.dir], ...[...config.children.values()].flatMap(foldersOf)];
 }
 
+export function nameOfPlan(source: string | Uint8Array): string {
+  return typeof source === "string" ? source : "The given plan";
+}
+
 /** Undefined if the file is no plan, and so may be a state. */
 export async function findSavedPlan(
   project: Project,
-  name: string,
+  source: string | Uint8Array,
   options: RootOptions,
 ): Promise<SavedPlan | undefined> {
-  const bytes = readNamedFile(project, name);
-  const document = unpackDocument(bytes, name) ?? unpackDocument(await unsealPlan(project, bytes, name, options), name);
+  const name = nameOfPlan(source);
+  const bytes = typeof source === "string" ? readNamedFile(project, source) : source;
+  const document = unpackDocument(await unsealPlan(project, bytes, name, options), name);
   return document && openDocument(document, name);
 }
 

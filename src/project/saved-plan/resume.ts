@@ -15,17 +15,18 @@ import type { PlanningOptions } from "../plan.ts";
 import { type Project, quietly, reporter } from "../project.ts";
 import { askingOnly, type Run, withRun } from "../run.ts";
 import { decodePlan, type SavedPlan } from "./codec.ts";
-import { configOfPlan, environmentDigest, findSavedPlan } from "./file.ts";
+import { configOfPlan, environmentDigest, findSavedPlan, nameOfPlan } from "./file.ts";
 
 /** Opens the run that a saved plan was made for, refusing the plan if anything that it rests on has changed. */
 export async function withSavedPlan<T>(
   project: Project,
-  name: string,
+  source: string | Uint8Array,
   options: PlanningOptions,
   work: (run: Run, plan: Plan) => Promise<T>,
 ): Promise<T> {
+  const name = nameOfPlan(source);
   const saved =
-    (await findSavedPlan(project, name, options)) ??
+    (await findSavedPlan(project, source, options)) ??
     fail("Not a saved plan", `${name} is not a plan. Make one with "terrane plan -out=FILE".`);
   if (saved.document.errored)
     fail(

@@ -1,0 +1,166 @@
+import type { ProviderDefinition } from "../providers/embedded/define/definition.ts";
+
+/** A number that a double cannot hold exactly is given as a string of its digits. */
+export type Data = null | boolean | number | string | readonly Data[] | { readonly [name: string]: Data };
+
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+  readonly byte: number;
+}
+
+export interface SourceRange {
+  readonly filename: string;
+  readonly start: Position;
+  readonly end: Position;
+}
+
+export interface Diagnostic {
+  readonly severity: "error" | "warning";
+  readonly summary: string;
+  readonly detail: string;
+  /** The object that was being worked on. */
+  readonly address?: string;
+  readonly range?: SourceRange;
+}
+
+/** A message of the `-json` event stream. Later releases may add types and members. */
+export interface ProjectEvent {
+  readonly type: string;
+  readonly "@level": string;
+  readonly "@message": string;
+  readonly "@timestamp": string;
+  readonly [member: string]: Data;
+}
+
+export interface ProjectOptions {
+  /** The folder of the root module. */
+  readonly dir: string;
+  /** For variables, credentials, plugins and provisioners. By default, that of this process. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Providers that run in this process, by source address. They need no `init`. */
+  readonly providers?: Readonly<Record<string, ProviderDefinition>> | undefined;
+}
+
+export interface CallOptions {
+  /** Aborting it is like Ctrl-C: nothing new is started, what was done is kept, and the call rejects. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onEvent?: ((event: ProjectEvent) => void) | undefined;
+  /** These win over every other source of variables. */
+  readonly variables?: Readonly<Record<string, Data>> | undefined;
+  readonly variableFiles?: readonly string[] | undefined;
+}
+
+export interface InitOptions extends CallOptions {
+  readonly upgrade?: boolean | undefined;
+  /** False leaves the backend as it is. */
+  readonly backend?: boolean | undefined;
+  /** As for `-backend-config`: each is NAME=VALUE, or the name of a file. */
+  readonly backendConfig?: readonly string[] | undefined;
+}
+
+export interface RunOptions extends CallOptions {
+  readonly targets?: readonly string[] | undefined;
+  readonly excludes?: readonly string[] | undefined;
+  /** False trusts the state, and does not read the real objects. */
+  readonly refresh?: boolean | undefined;
+  readonly parallelism?: number | undefined;
+  readonly lockTimeoutMs?: number | undefined;
+  /** As for `-allow-destroy`. An empty list allows none. */
+  readonly allowDestroy?: readonly string[] | undefined;
+  readonly expectWorkspace?: string | undefined;
+}
+
+export interface PlanOptions extends RunOptions {
+  readonly mode?: "normal" | "destroy" | "refresh-only" | undefined;
+  readonly replace?: readonly string[] | undefined;
+}
+
+export interface ApplyOptions extends PlanOptions {
+  /** A plan made earlier, or its bytes. It is applied as it is, or refused if it is stale. */
+  readonly plan?: Plan | Uint8Array | undefined;
+}
+
+export interface Counts {
+  readonly add: number;
+  readonly change: number;
+  readonly remove: number;
+  readonly import: number;
+  readonly forget: number;
+  readonly invoke: number;
+}
+
+export interface Change {
+  readonly address: string;
+  readonly action:
+    | "no-op"
+    | "create"
+    | "read"
+    | "update"
+    | "delete"
+    | "delete-then-create"
+    | "create-then-delete"
+    | "forget";
+  /** As `action_reason` in `show -json`. */
+  readonly reason?: string | undefined;
+  /** Where it was before a move. */
+  readonly previousAddress?: string | undefined;
+  /** Sensitive values are included. What is known only after apply is left out. */
+  readonly before: Data;
+  readonly after: Data;
+}
+
+export interface Plan {
+  readonly hasChanges: boolean;
+  readonly counts: Counts;
+  /** The objects that change, move or are imported. */
+  readonly changes: readonly Change[];
+  readonly warnings: readonly Diagnostic[];
+  /** What `plan -out` would write. It holds secrets, as a state does. */
+  readonly bytes: Uint8Array;
+  /** As `show -json` prints it. */
+  toJSON(): Data;
+}
+
+export interface Output {
+  readonly value: Data;
+  readonly sensitive: boolean;
+}
+
+export interface Applied {
+  readonly counts: Counts;
+  readonly outputs: Readonly<Record<string, Output>>;
+  readonly warnings: readonly Diagnostic[];
+}
+
+export interface State {
+  readonly lineage: string;
+  readonly serial: number;
+  readonly objects: readonly {
+    readonly address: string;
+    readonly tainted: boolean;
+    /** As the state file has them, sensitive ones included. */
+    readonly attributes: Data;
+  }[];
+}
+
+/** Every method but `validate` rejects with a `TerraneError` if it fails. None asks a question, or prints. */
+export interface Project {
+  init(options?: InitOptions): Promise<void>;
+  validate(options?: CallOptions): Promise<{ readonly valid: boolean; readonly diagnostics: readonly Diagnostic[] }>;
+  plan(options?: PlanOptions): Promise<Plan>;
+  apply(options?: ApplyOptions): Promise<Applied>;
+  destroy(options?: RunOptions): Promise<Applied>;
+  outputs(options?: CallOptions): Promise<Readonly<Record<string, Output>>>;
+  state(options?: CallOptions): Promise<State>;
+}
+
+export interface HclBody {
+  readonly attributes: readonly { readonly name: string; readonly expression: string; readonly range: SourceRange }[];
+  readonly blocks: readonly {
+    readonly type: string;
+    readonly labels: readonly string[];
+    readonly body: HclBody;
+    readonly range: SourceRange;
+  }[];
+}
