@@ -24,7 +24,7 @@ test.each([
   ["s3", { retry_mode: "legacy" }, "retry_mode"],
   ["s3", { max_retries: -1 }, "max_retries"],
   ["s3", { custom_ca_bundle: "absent.pem" }, "custom_ca_bundle"],
-  ["s3", { shared_config_files: ["a", "b"] }, "shared_config_files"],
+  ["s3", { shared_config_files: [".", ".."] }, "shared_config_files"],
   ["s3", { ec2_metadata_service_endpoint_mode: "IPv6" }, "ec2_metadata_service_endpoint_mode"],
   ["s3", { allowed_account_ids: ["1"], forbidden_account_ids: ["2"] }, "allowed_account_ids"],
   ["s3", { endpoint: "a", endpoints: { s3: "b" } }, "endpoint"],
@@ -55,6 +55,9 @@ test.each([
   ["s3", {}, {}, "dev", "s3://b/env:/dev/k"],
   ["s3", { workspace_key_prefix: "" }, {}, "dev", "s3://b/dev/k"],
   ["s3", { region: null }, { AWS_DEFAULT_REGION: "eu-west-1" }, "default", "s3://b/k"],
+  ["s3", { endpoint: "minio.example:9000" }, {}, "default", "s3://b/k (at minio.example:9000)"],
+  ["s3", { region: "us-gov-west-1" }, {}, "default", "s3://b/k (us-gov)"],
+  ["azurerm", { environment: "china" }, {}, "default", "azurerm://acme/states/k (at china)"],
   ["azurerm", {}, {}, "dev", "azurerm://acme/states/kenv:dev"],
   [
     "pg",

@@ -110,6 +110,15 @@ export class Settings {
     }
   }
 
+  /**
+   * Ends a location, since another server may have a bucket of the same name, and a migration goes by locations. Only
+   * arguments count: a variable holds for both sides of one.
+   */
+  server(...names: string[]): string {
+    const given = names.map((name) => this.text(name)).find(Boolean);
+    return given ? ` (at ${this.url(names[0]!, given.includes("://") ? given : `https://${given}`).host})` : "";
+  }
+
   /** Refuses a block that sets both. */
   exclusive(name: string, other: string): void {
     const isSet = (one: string) => this.has(one) && (this.#value(one)?.kind !== "string" || this.text(one));

@@ -7,11 +7,10 @@ import {
   StorageSharedKeyCredential,
 } from "@azure/storage-blob";
 import { beforeAll, expect, test } from "vitest";
+import { selfSigned } from "../../../../test/backends/certificate.ts";
 import { freshName, lockInfo, openBackend, stateText, store, textOf } from "../../../../test/backends/open.ts";
 import { backends } from "../../../../test/rig/backends.mjs";
 import { onCleanUp } from "../../../../test/rig/clean-up.mjs";
-import { Folder } from "../../../../test/rig/folder.mjs";
-import { run } from "../../../../test/rig/job.mjs";
 
 let rig;
 beforeAll(async () => void (rig = await backends.azurerm()));
@@ -53,44 +52,39 @@ test("init is warned when there are neither versions nor snapshots", async () =>
 
 /** Stands in for a cloud's metadata host, its Entra ID and its Resource Manager, and for GitHub's token service. */
 async function startCloud() {
-  const folder = new Folder();
-  const selfSigned = "req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key.pem -out cert.pem -subj /CN=cloud";
-  await run(["openssl", ...selfSigned.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], { cwd: folder.dir });
+  const { key, cert, certFile } = await selfSigned();
   const logins = [];
-  const server = createServer(
-    { key: folder.read("key.pem"), cert: folder.read("cert.pem") },
-    async (request, reply) => {
-      const form = Object.fromEntries(new URLSearchParams(await text(request)));
-      const owner = "/subscriptions/sub/resourceGroups/group/providers/Microsoft.Storage/storageAccounts";
-      if (form.client_id) logins.push(form);
-      const answer = {
-        "/metadata/endpoints": {
-          authentication: { loginEndpoint: url },
-          resourceManager: url,
-          suffixes: { storage: "core.windows.net" },
-        },
-        "/tenant/v2.0/.well-known/openid-configuration": {
-          token_endpoint: `${url}/token`,
-          authorization_endpoint: url,
-          issuer: `${url}/tenant/v2.0`,
-          jwks_uri: url,
-        },
-        "/token": { access_token: "signed-in", expires_in: 3600, token_type: "Bearer" },
-        "/github": request.headers.authorization === "Bearer runner" && { value: "from-github" },
-        [`${owner}/${rig.azurite.account}/listKeys`]: request.headers.authorization === "Bearer signed-in" && {
-          keys: [{ value: rig.env.ARM_ACCESS_KEY }],
-        },
-      }[request.url.split("?")[0]];
-      reply.writeHead(answer ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(answer || {}));
-    },
-  );
+  const server = createServer({ key, cert }, async (request, reply) => {
+    const form = Object.fromEntries(new URLSearchParams(await text(request)));
+    const owner = "/subscriptions/sub/resourceGroups/group/providers/Microsoft.Storage/storageAccounts";
+    if (form.client_id) logins.push(form);
+    const answer = {
+      "/metadata/endpoints": {
+        authentication: { loginEndpoint: url },
+        resourceManager: url,
+        suffixes: { storage: "core.windows.net" },
+      },
+      "/tenant/v2.0/.well-known/openid-configuration": {
+        token_endpoint: `${url}/token`,
+        authorization_endpoint: url,
+        issuer: `${url}/tenant/v2.0`,
+        jwks_uri: url,
+      },
+      "/token": { access_token: "signed-in", expires_in: 3600, token_type: "Bearer" },
+      "/github": request.headers.authorization === "Bearer runner" && { value: "from-github" },
+      [`${owner}/${rig.azurite.account}/listKeys`]: request.headers.authorization === "Bearer signed-in" && {
+        keys: [{ value: rig.env.ARM_ACCESS_KEY }],
+      },
+    }[request.url.split("?")[0]];
+    reply.writeHead(answer ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(answer || {}));
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onCleanUp(() => server.close().closeAllConnections());
   const url = `https://127.0.0.1:${server.address().port}`;
   const env = {
     ARM_ACCESS_KEY: "",
     ARM_METADATA_HOSTNAME: new URL(url).host,
-    NODE_EXTRA_CA_CERTS: folder.at("cert.pem"),
+    NODE_EXTRA_CA_CERTS: certFile,
     ACTIONS_ID_TOKEN_REQUEST_URL: `${url}/github`,
     ACTIONS_ID_TOKEN_REQUEST_TOKEN: "runner",
   };

@@ -34,6 +34,7 @@ type Options = { abortSignal: AbortSignal | undefined };
 
 export class Container {
   readonly location: string;
+  readonly server: string;
   readonly #settings: Settings;
   readonly #timeoutMs: number;
   #client: Promise<ContainerClient> | undefined;
@@ -45,6 +46,7 @@ export class Container {
     if (!/^[a-z\d]{3,24}$/.test(account)) settings.refuse("storage_account_name", "must be 3 to 24 of a-z and 0-9");
     if (!/^\$?[a-z\d-]{3,63}$/.test(container)) settings.refuse("container_name", "must be 3 to 63 of a-z, 0-9 and -");
     this.location = `azurerm://${account}/${container}`;
+    this.server = settings.text("environment") === "public" ? "" : settings.server("metadata_host", "environment");
     this.#settings = settings;
     this.#timeoutMs = 1000 * (settings.count("timeout_seconds", "ARM_TIMEOUT_SECONDS") ?? 300);
   }

@@ -19,7 +19,7 @@ export class BlobSlot implements Slot {
   #owesSnapshot: boolean;
 
   constructor(container: Container, name: string, takesSnapshots: boolean) {
-    this.location = `${container.location}/${name}`;
+    this.location = `${container.location}/${name}${container.server}`;
     this.locking = new Lease(container, name);
     this.#container = container;
     this.#name = name;

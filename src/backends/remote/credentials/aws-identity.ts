@@ -1,5 +1,6 @@
 // Who we are to AWS. In order: keys in the block, its web identity, its profile, then the environment's keys, web
 // identity and profile, then the container's or the instance's role. `assume_role` starts from any of them.
+import { existsSync } from "node:fs";
 import type { AssumeRoleCommandInput } from "@aws-sdk/client-sts";
 import type * as Providers from "@aws-sdk/credential-providers";
 import { Types } from "../../../values/types.ts";
@@ -67,11 +68,18 @@ function ownIdentity(
   if (profile && !hasOwnKeys) return fromProfile(profile);
   if (accessKeyId && secretAccessKey) return async () => ({ accessKeyId, secretAccessKey, sessionToken });
   if (settings.variable("AWS_WEB_IDENTITY_TOKEN_FILE")) return webIdentity(settings, sdk, sts);
+  const named = settings.variable("AWS_PROFILE", "AWS_DEFAULT_PROFILE") ?? "default";
+  if (named !== "default") return fromProfile(named);
 
-  const chain = [fromProfile(settings.variable("AWS_PROFILE", "AWS_DEFAULT_PROFILE") ?? "default")];
+  const chain = [fromProfile(named)];
   const skipsInstance = settings.flag("skip_metadata_api_check", "AWS_EC2_METADATA_DISABLED");
   if (settings.variable("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", "AWS_CONTAINER_CREDENTIALS_FULL_URI")) {
-    chain.push(sdk.fromHttp({}));
+    chain.push(
+      sdk.fromHttp({
+        awsContainerCredentialsRelativeUri: settings.variable("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"),
+        awsContainerCredentialsFullUri: settings.variable("AWS_CONTAINER_CREDENTIALS_FULL_URI"),
+      }),
+    );
   } else if (!skipsInstance) chain.push(sdk.fromInstanceMetadata());
   return sdk.createCredentialChain(...chain);
 }
@@ -118,9 +126,10 @@ function secondsOf(settings: Settings, name: string): number | undefined {
 }
 
 function sharedFile(settings: Settings, name: string, variable: string, usualName: string): string {
-  const files = settings.list(name);
-  if (files.length > 1) settings.refuse(name, "has more than one file, which Terrane does not support. Join them");
-  return settings.path(files[0] ?? settings.text(name.replace(/s$/, ""), variable) ?? `~/.aws/${usualName}`);
+  const listed = settings.list(name).map((file) => settings.path(file));
+  const [file = listed[0], another] = listed.filter((one) => existsSync(one));
+  if (another) settings.refuse(name, "names more than one file that exists, which Terrane does not support. Join them");
+  return file ?? settings.path(settings.text(name.replace(/s$/, ""), variable) ?? `~/.aws/${usualName}`);
 }
 
 function unlessEmpty<T>(items: T[]): T[] | undefined {

@@ -20,7 +20,7 @@ export const AWS_ARGUMENTS: Readonly<Record<string, AttributeSchema>> = {
   ...optional(Types.bool, ["skip_credentials_validation", "skip_region_validation", "skip_requesting_account_id"]),
   ...optional(Types.number, ["max_retries"]),
   ...optional(Types.set(Types.string), ["allowed_account_ids", "forbidden_account_ids"]),
-  ...optional(Types.list(Types.string), ["shared_config_files", "shared_credentials_files"]),
+  ...optional(Types.set(Types.string), ["shared_config_files", "shared_credentials_files"]),
   endpoints: nested(optional(Types.string, ["s3", "dynamodb", "sts", "iam"])),
   ...ROLE_ARGUMENTS,
 };

@@ -13,6 +13,7 @@ const GCS: Service = {
     // A failed download has the reply's whole body as its message.
     const message = /"message": ?"((?:[^"\\]|\\.)*)"/.exec(caught.message)?.[1] ?? caught.message;
     if (typeof code === "number") return { status: code, message };
+    if (message.includes("invalid_grant")) return { status: 401, message };
     return { status, code: type?.endsWith("timeout") ? "ETIMEDOUT" : code, message };
   },
   isTransient: (fault) => isTransient(fault) || fault.code === "CONTENT_DOWNLOAD_MISMATCH",
@@ -30,6 +31,7 @@ export interface GcsObject {
 
 export class GcsBucket {
   readonly url: string;
+  readonly server: string;
   readonly #connect: () => Promise<Bucket>;
   #bucket: Promise<Bucket> | undefined;
 
@@ -38,6 +40,7 @@ export class GcsBucket {
     if (!/^[\w.-]+$/.test(name)) settings.refuse("bucket", 'must be a bucket\'s bare name. A folder goes in "prefix"');
     const apiEndpoint = endpointOf(settings);
     this.url = `gs://${name}`;
+    this.server = settings.server("storage_custom_endpoint", "universe_domain");
     this.#connect = async () => {
       const [{ Storage }, authClient] = await Promise.all([
         import("@google-cloud/storage"),

@@ -17,7 +17,7 @@ export function gcsSlot(bucket: GcsBucket, stem: string, encryption: Encryption)
   const state = { name: `${tidy}.tfstate`, options: encryption };
   const locking = new RecordLock([lockObject(bucket, { name: `${tidy}.tflock` })]);
   return {
-    location: `${bucket.url}/${state.name}`,
+    location: `${bucket.url}/${state.name}${bucket.server}`,
     async read() {
       const found = await bucket.download(state);
       return { bytes: found?.bytes ?? Buffer.alloc(0), token: found?.generation };

@@ -91,6 +91,16 @@ test("a refusal to unlock is reported", async () => {
   await expect(lock.release()).rejects.toThrow("refused (409)");
 });
 
+test("a proxy that hangs up gives an error after the usual tries", async () => {
+  const proxy = await listen(() => ({ status: 500 }));
+  let tunnels = 0;
+  proxy.server.on("connect", (_, socket) => (tunnels++, socket.end()));
+  const settings = { address: "https://state.invalid", retry_wait_min: 0 };
+  const backend = await openBackend("http", settings, { HTTPS_PROXY: proxy.url });
+  await expect(backend.slot("default").read()).rejects.toThrow("The proxy hung up");
+  expect(tunnels).toBe(3);
+});
+
 test("without a lock address there is no locking, and there is never a history", async () => {
   const { slot } = await serve(undefined, { lock_address: null });
   expect([slot.locking, slot.history]).toEqual([undefined, undefined]);

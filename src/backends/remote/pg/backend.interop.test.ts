@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
+import { selfSigned } from "../../../../test/backends/certificate.ts";
 import {
   freshName,
   lockInfo,
@@ -114,4 +115,22 @@ test.each([
 ])("a connection string that ends in %j fails, and says %s", async (query, text) => {
   const backend = await open("unused", { conn_str: server.url.replace(/\?.*/, query) });
   await expect(backend.workspaces()).rejects.toThrow(text);
+});
+
+test("each sslmode checks as much of the server's certificate as libpq does", async () => {
+  const { keyFile, certFile } = await selfSigned();
+  const { sql, port } = await startPostgres();
+  for (const setting of [`ssl_key_file = '${keyFile}'`, `ssl_cert_file = '${certFile}'`, "ssl = on"]) {
+    await sql(`alter system set ${setting}`);
+  }
+  await sql("select pg_reload_conf()");
+  await expect.poll(() => sql("show ssl"), { timeout: 20_000 }).toBe("on");
+  const login = `port=${port} user=terraform password=secret dbname=postgres`;
+  const connect = async (more) => (await open("s", { conn_str: `${login} ${more}` })).workspaces();
+
+  expect(await connect("host=127.0.0.1")).toEqual([]);
+  await expect(connect("host=127.0.0.1 sslmode=verify-full")).rejects.toThrow("self-signed");
+  expect(await connect(`host=127.0.0.1 sslmode=verify-full sslrootcert=${certFile}`)).toEqual([]);
+  expect(await connect(`host=localhost sslmode=verify-ca sslrootcert=${certFile}`)).toEqual([]);
+  await expect(connect(`host=localhost sslmode=verify-full sslrootcert=${certFile}`)).rejects.toThrow("does not match");
 });

@@ -63,12 +63,10 @@ test("workspaces are listed from every page", async () => {
   expect(requests[1].query.get("continuation-token")).toBe("2");
 });
 
-test("a policy that forbids listing the usual prefix gives a warning, and another prefix an error", async () => {
+test("a policy that forbids listing gives a warning, and only the default workspace", async () => {
   const { backend } = await serve([refusal(403, "AccessDenied")]);
   expect(await backend.workspaces()).toEqual([]);
   expect(backend.warnings).toMatchObject([{ summary: "Workspaces cannot be listed" }]);
-  const other = await serve([refusal(403, "AccessDenied")], { workspace_key_prefix: "teams" });
-  await expect(other.backend.workspaces()).rejects.toThrow("AccessDenied");
 });
 
 test("versions are listed past pages of deletions, and not into the lock's", async () => {
@@ -148,6 +146,19 @@ test.each([
   const { slot, requests } = await serve([xml("GetCallerIdentityResponse", identity)], settings);
   await expect(slot.read()).rejects.toThrow(`account 222, which ${text}`);
   expect(requests).toHaveLength(1);
+});
+
+test("of several shared files, those that do not exist are passed over", async () => {
+  const settings = { shared_credentials_files: ["absent", "~/.aws/credentials"] };
+  const { slot, requests } = await serve([stored('"1"', "{}")], settings, NO_KEYS, new Folder(FILES).dir);
+  await slot.read();
+  expect(requests.map(keyOf)).toEqual(["default"]);
+});
+
+test("a misspelt profile is an error, not a reason to use another identity", async () => {
+  const { url } = await listen(() => ({ status: 500 }));
+  const env = { ...NO_KEYS, AWS_PROFILE: "taem", AWS_CONTAINER_CREDENTIALS_FULL_URI: url };
+  await expect((await serve([], {}, env, new Folder(FILES).dir)).slot.read()).rejects.toThrow("taem");
 });
 
 test("without credentials, the error says how to give them", async () => {

@@ -62,7 +62,7 @@ export const s3BackendType: BackendType = {
       hasWorkspaces: true,
       async workspaces() {
         // A policy written for one state often allows no listing here, and the peers accept that.
-        const keys = await bucket.keys(folder).catch(tolerate(...(prefix === USUAL_PREFIX ? ["AccessDenied"] : [])));
+        const keys = await bucket.keys(folder).catch(tolerate("AccessDenied"));
         const problem = `(${prefix}) may not be listed, so only the default workspace is seen. Allow s3:ListBucket there`;
         if (!keys) settings.warn("Workspaces cannot be listed", "workspace_key_prefix", problem);
         return (keys ?? []).flatMap((found) => {

@@ -29,7 +29,9 @@ export class S3Slot implements Slot {
     this.#key = key;
     this.#path = `${bucket.name}/${key}`;
     this.#tags = settings.pairs("state_tags");
-    this.location = `s3://${this.#path}`;
+    // These regions are clouds of their own, with their own names of buckets.
+    const partition = /^(cn|us-gov|eusc|\w+-iso\w?)(?=-)/.exec(settings.text("region") ?? "")?.[0];
+    this.location = `s3://${this.#path}${settings.server("endpoints.s3", "endpoint")}${partition ? ` (${partition})` : ""}`;
     const places = [
       ...(settings.flag("use_lockfile") ? [lockFile(bucket, `${key}.tflock`, settings.pairs("lock_tags"))] : []),
       ...(table ? [table.lockItem(this.#path)] : []),
