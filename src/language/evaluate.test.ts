@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { Folder } from "../../test/rig/folder.mjs";
 import { diagnosticsOf } from "../diagnostics/diagnostic.ts";
 import { parseExpression } from "../syntax/parse.ts";
 import { writeValue } from "../syntax/write.ts";
+import { SENSITIVE } from "../values/value.ts";
 import { evaluate } from "./evaluate.ts";
 import { valueScope } from "./value-scope.ts";
 
@@ -77,9 +79,25 @@ describe("a costly part of an expression", () => {
 
   test.each(["l[*].id", "reverse(l)", "[for x in l : x.id]"])("%s is not computed for every instance", (text) => {
     const [expression, scope] = [parse(text), scopeOf(LARGE)];
-    const [, second, third] = [1, 2, 3].map(() => evaluate(expression, scope));
-    expect(third).toBe(second);
-    expect(evaluate(expression, scopeOf(LARGE))).not.toBe(third);
+    const first = evaluate(expression, scope);
+    expect(evaluate(expression, scope)).toBe(first);
+    expect(evaluate(expression, scopeOf(LARGE))).not.toBe(first);
+  });
+
+  test("follows the files that it reads", () => {
+    const folder = new Folder();
+    const [expression, scope] = [parse('try(jsondecode(file("a.json")), "missing")'), valueScope(new Map(), folder)];
+    const results = ["[1]", "[1]", "[2]", null, "[3]"].map((content) => {
+      folder.write({ "a.json": content });
+      return evaluate(expression, scope);
+    });
+    expect(results.map(writeValue)).toEqual(["[1]", "[1]", "[2]", '"missing"', "[3]"]);
+    expect(results[1]).toBe(results[0]);
+  });
+
+  test("does not take a sensitive string for the same plain one", () => {
+    const expression = parse("upper(s)");
+    expect(['"a"', 'sensitive("a")'].map((s) => evaluate(expression, scopeOf({ s })).marks)).toEqual([0, SENSITIVE]);
   });
 
   test.each([

@@ -13,6 +13,8 @@ export function magnitude(n: bigint): bigint {
 }
 
 export function bitLength(n: bigint): number {
+  const near = Math.abs(Number(n));
+  if (near < 2 ** 32) return 32 - Math.clz32(near);
   const hex = magnitude(n).toString(16);
   return hex.length * 4 + 28 - Math.clz32(Number.parseInt(hex[0]!, 16));
 }

@@ -20,7 +20,7 @@ export function valueToJson(value: Value, type?: Type): Json {
   if (value.kind === "unknown") throw new ConversionError("an unknown value cannot be written as JSON");
   if (type?.kind === "dynamic" && value.type.kind !== "dynamic") {
     return new Map([
-      ["value", valueToJson(value)],
+      ["value", valueToJson(value, value.type)],
       ["type", typeToJson(value.type)],
     ]);
   }
@@ -30,7 +30,9 @@ export function valueToJson(value: Value, type?: Type): Json {
   if (value.kind === "null") return null;
   if (value.kind !== "number") return value.value;
   if (isInfinite(value.value)) throw new ConversionError("an infinite number cannot be written as JSON");
-  return typeof value.value === "number" ? value.value : new JsonNumber(formatNumber(value.value));
+  if (typeof value.value !== "number") return new JsonNumber(formatNumber(value.value));
+  // The peers' plans and states lose the sign of a zero. Their jsonencode keeps it.
+  return type && value.value === 0 ? 0 : value.value;
 }
 
 /** An absent attribute becomes null, and one that the type lacks is refused. Throws a ConversionError. */

@@ -1,3 +1,5 @@
+const FEW = 16;
+
 /** Orders strings by their UTF-8 bytes, as Go does. JavaScript's `<` puts astral characters before U+E000 to U+FFFF. */
 export function compareStrings(a: string, b: string): number {
   const shared = Math.min(a.length, b.length);
@@ -25,8 +27,20 @@ export function inKeyOrder<T>(entries: ReadonlyMap<string, T>): ReadonlyMap<stri
 
 function sortedByKey<T>(entries: ReadonlyMap<string, T>): Map<string, T> {
   const sorted = new Map<string, T>();
-  for (const key of [...entries.keys()].sort(compareStrings)) sorted.set(key, entries.get(key)!);
+  for (const key of sortKeys([...entries.keys()])) sorted.set(key, entries.get(key)!);
   return sorted;
+}
+
+/** Most objects are small, and for those the built-in sort spends more on setting up than on sorting. */
+function sortKeys(keys: string[]): string[] {
+  if (keys.length > FEW) return keys.sort(compareStrings);
+  for (let next = 1; next < keys.length; next++) {
+    const key = keys[next]!;
+    let at = next;
+    for (; at > 0 && compareStrings(keys[at - 1]!, key) > 0; at--) keys[at] = keys[at - 1]!;
+    keys[at] = key;
+  }
+  return keys;
 }
 
 /** The same keys in the same order, with changed values. */

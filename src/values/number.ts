@@ -163,6 +163,10 @@ export function multiply(a: Num, b: Num, precision = greaterPrecision(a, b)): Nu
 
 export function divide(a: Num, b: Num, precision = greaterPrecision(a, b)): Num {
   if (typeof a === "number" && typeof b === "number" && a % b === 0) return a / b;
+  // Dividing by a power of two only moves the point.
+  if (typeof a === "number" && typeof b === "number" && b > 0 && b < 2 ** 31 && (b & (b - 1)) === 0) {
+    return rounded(BigInt(a), Math.clz32(b) - 31, precision);
+  }
   if (a === 0 && b === 0) return undefinedResult("Zero divided by zero has no value");
   if (isInfinite(a) && isInfinite(b)) return undefinedResult("Infinity divided by infinity has no value");
   const negative = isNegative(a) !== isNegative(b);

@@ -26,6 +26,12 @@ export interface Problem {
   readonly bindings: Binding | undefined;
 }
 
+/** A call of a file function, which can be made again to see whether its result still holds. */
+export interface FileRead {
+  readonly result: Value;
+  readonly repeat: (context: Context) => Value;
+}
+
 /**
  * The state of one evaluation. An expression that fails records a problem and gives a placeholder, usually unknown, so
  * that independent mistakes are all found, and so that a conditional still learns the type of a failing branch.
@@ -41,6 +47,7 @@ export abstract class Context {
   loopResults = 0;
   /** How often something was asked of the surroundings, which may answer differently the next time. */
   hostUses = 0;
+  readonly fileReads: FileRead[] = [];
   private unresolvedUses = 0;
 
   constructor(scope: Scope | undefined) {
@@ -48,6 +55,9 @@ export abstract class Context {
   }
 
   abstract evaluate(expression: Expression): Value;
+
+  /** As `evaluate`, but never gives an earlier result for this node itself. */
+  abstract compute(expression: Expression): Value;
 
   /** Evaluates a template apart from this evaluation's names. Throws a DiagnosticError. */
   abstract render(file: SourceFile, variables: ReadonlyMap<string, Value>, secret: boolean): Value;

@@ -18,7 +18,7 @@ import { evaluateFor } from "./for.ts";
 import { evaluateCall } from "./function-call.ts";
 import { evaluateObject } from "./object.ts";
 import { evaluateBinary, evaluateUnary } from "./operators.ts";
-import { reusing } from "./reuse.ts";
+import { mayBeReused, reusing } from "./reuse.ts";
 import { evaluateSplat, splatItem } from "./splat.ts";
 import { evaluateTemplate, evaluateTemplateFor } from "./template.ts";
 
@@ -37,9 +37,11 @@ export class Evaluation extends Context {
 
   evaluate(expression: Expression): Value {
     if (expression.kind === "literal") return expression.value;
-    this.depth++;
+    const isWhole = this.depth++ === 0;
     try {
-      return this.dispatch(expression);
+      return this.scope && mayBeReused(expression, isWhole)
+        ? reusing(this, expression, isWhole)
+        : this.compute(expression);
     } catch (caught) {
       throw caught instanceof LimitError ? caught.at(expression.range) : caught;
     } finally {
@@ -70,18 +72,20 @@ export class Evaluation extends Context {
     return inner.finish(inner.evaluate(template));
   }
 
-  private dispatch(node: Exclude<Expression, { kind: "literal" }>): Value {
+  compute(node: Expression): Value {
     switch (node.kind) {
+      case "literal":
+        return node.value;
       case "traversal":
         return evaluateTraversal(this, node);
       case "call":
-        return reusing(this, node, evaluateCall);
+        return evaluateCall(this, node);
       case "template":
         return evaluateTemplate(this, node);
       case "binary":
         return evaluateBinary(this, node);
       case "conditional":
-        return reusing(this, node, evaluateConditional);
+        return evaluateConditional(this, node);
       case "index":
         return evaluateIndex(this, node);
       case "access":
@@ -91,13 +95,13 @@ export class Evaluation extends Context {
       case "tuple":
         return Values.tuple(node.items.map((item) => this.evaluate(item)));
       case "for":
-        return reusing(this, node, evaluateFor);
+        return evaluateFor(this, node);
       case "unary":
         return evaluateUnary(this, node);
       case "parentheses":
         return this.evaluate(node.inner);
       case "splat":
-        return reusing(this, node, evaluateSplat);
+        return evaluateSplat(this, node);
       case "splat-item":
         return splatItem(this);
       case "template-for":

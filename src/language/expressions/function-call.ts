@@ -39,8 +39,8 @@ export function evaluateCall(context: Context, node: Call): Value {
 }
 
 function findFunction(context: Context, host: FunctionHost, node: Call): FunctionDefinition | undefined {
+  if (isProviderCall(node)) context.hostUses++;
   if (isProviderCall(node) && host.providerFunction) {
-    context.hostUses++;
     try {
       return host.providerFunction(node);
     } catch (caught) {
@@ -79,6 +79,7 @@ function expandLast(context: Context, node: Call): readonly Value[] | undefined 
 
 function invoke(context: Context, call: Call, definition: FunctionDefinition, args: readonly Value[]) {
   try {
+    if (call.name.startsWith("file")) return readFiles(context, call, definition, args);
     return callFunction(definition, args, new Invocation(context, call, args));
   } catch (caught) {
     if (caught instanceof LimitError) throw caught;
@@ -96,6 +97,15 @@ function invoke(context: Context, call: Call, definition: FunctionDefinition, ar
     });
     return context.report(() => diagnostics.map(complete), call);
   }
+}
+
+/** For `file`, `fileset`, `filesha256` and their like. Once recorded, the read no longer stands in the way of reuse. */
+function readFiles(context: Context, call: Call, definition: FunctionDefinition, args: readonly Value[]): Value {
+  const { hostUses } = context;
+  const result = callFunction(definition, args, new Invocation(context, call, args));
+  context.hostUses = hostUses;
+  context.fileReads.push({ result, repeat: (later) => readFiles(later, call, definition, args) });
+  return result;
 }
 
 function involvesSecret(context: Context, args: readonly Value[]): boolean {

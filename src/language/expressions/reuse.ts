@@ -1,11 +1,14 @@
-// Keeps `element(a[*].id, count.index)` and `sort(local.names)[i]` linear: a costly part of an expression gives its
-// last result again for as long as its references lead to the very same values.
+// An expression gives its last result again for as long as its references lead to the very same values, and the files
+// that it read have not changed. That keeps `element(a[*].id, count.index)` and `sort(local.names)[i]` linear, and
+// spares a plan the work that validation has just done.
+import { attempt } from "../../diagnostics/diagnostic.ts";
 import type { Expression } from "../../syntax/tree.ts";
+import { identical } from "../../values/identity.ts";
 import type { Value } from "../../values/value.ts";
 import { usesOf } from "../references.ts";
 import type { Resolved } from "../scope.ts";
 import { followReference } from "./access.ts";
-import { type Context, findBinding } from "./context.ts";
+import { type Context, type FileRead, findBinding } from "./context.ts";
 import { SPLAT_ITEM } from "./splat.ts";
 
 /** Values inside a result, or rounds of loops, from which it pays to compare the inputs. */
@@ -14,27 +17,31 @@ const COSTLY_TEXT = 16 * COSTLY;
 
 interface Remembered {
   readonly inputs: readonly Resolved[];
+  readonly fileReads: readonly FileRead[];
   readonly result: Value;
 }
 
-/** Null after the first costly evaluation: most have no second, and their results must not be kept alive. */
+/** Null once a result was of no use the next time. */
 const remembered = new WeakMap<Expression, Remembered | null>();
 
-export function reusing<E extends Expression>(
-  context: Context,
-  node: E,
-  evaluate: (context: Context, node: E) => Value,
-): Value {
+export function mayBeReused({ kind }: Expression, isWhole: boolean): boolean {
+  if (isWhole) return kind !== "traversal";
+  return kind === "call" || kind === "for" || kind === "splat" || kind === "conditional";
+}
+
+/** Even a cheap result is tried once if the node is a whole expression: costly ones may refer to it. */
+export function reusing(context: Context, node: Expression, isWhole: boolean): Value {
   const last = remembered.get(node);
-  const inputs = last === undefined ? undefined : inputsOf(context, node);
-  if (last && inputs && areSame(inputs, last.inputs)) return last.result;
+  if (last && stillHolds(context, node, last)) return last.result;
 
   const { loopRounds, hostUses, mistakeCount } = context;
-  const result = evaluate(context, node);
+  const firstRead = context.fileReads.length;
+  const result = context.compute(node);
+  const isWorthIt = (isWhole && last === undefined) || isLarge(result) || context.loopRounds - loopRounds >= COSTLY;
   const isRepeatable = context.hostUses === hostUses && context.mistakeCount === mistakeCount;
-  if (isRepeatable && (isLarge(result) || context.loopRounds - loopRounds >= COSTLY)) {
-    remembered.set(node, inputs ? { inputs, result } : null);
-  } else if (last !== undefined) remembered.delete(node);
+  const inputs = isWorthIt && isRepeatable && inputsOf(context, node);
+  if (inputs) remembered.set(node, { inputs, fileReads: context.fileReads.slice(firstRead), result });
+  else if (last) remembered.set(node, null);
   return result;
 }
 
@@ -51,9 +58,22 @@ function inputsOf({ scope, bindings }: Context, node: Expression): Resolved[] | 
     if (!input) return undefined;
     inputs.push(input);
   }
-  return scope && inputs;
+  return inputs;
 }
 
-function areSame(a: readonly Resolved[], b: readonly Resolved[]): boolean {
-  return a.every(({ value, used }, i) => value === b[i]?.value && used === b[i].used);
+function stillHolds(context: Context, node: Expression, { inputs, fileReads }: Remembered): boolean {
+  const isUnchanged = ({ result, repeat }: FileRead) =>
+    attempt(
+      () => {},
+      () => identical(repeat(context), result),
+    );
+  const current = inputsOf(context, node);
+  return current !== undefined && current.every((it, i) => isSame(it, inputs[i])) && fileReads.every(isUnchanged);
+}
+
+/** Strings such as `path.module` are made anew for each reference. */
+function isSame({ value: a, used }: Resolved, other: Resolved | undefined): boolean {
+  if (used !== other?.used) return false;
+  const b = other.value;
+  return a === b || (a.kind === "string" && b.kind === "string" && a.marks === b.marks && a.value === b.value);
 }
