@@ -8,7 +8,7 @@ const PAUSE_MS = 100;
 const NOTHING_WRONG = Object.fromEntries([...FAILURES, "orphans"].map((count) => [count, 0]));
 
 describe.each(SCENARIOS.map((scenario) => [scenario.name, scenario]))("%s", (_, scenario) => {
-  test.each(moments(scenario, "1", 2))("struck after $objects objects", async (moment) => {
+  test.each(moments(scenario, "4", 2))("struck after $objects objects", async (moment) => {
     expect(await trial(terraneCommand(), scenario, moment, PAUSE_MS)).toMatchObject(NOTHING_WRONG);
   });
 });
