@@ -94,7 +94,13 @@ test.each([
   'regex("(${secret}", "")',
 ])("the error of %s does not show the secret", (call) => {
   const { diagnostics } = thrownBy(`[for secret in [sensitive("hunter2")] : ${call}]`);
-  expect(JSON.stringify(diagnostics.map(({ range: _, ...shown }) => shown))).not.toContain("hunter2");
+  expect(JSON.stringify(diagnostics.map((found) => ({ ...found, range: undefined })))).not.toContain("hunter2");
+});
+
+test("a mistake in a template is reported at the call, with its place in the template", () => {
+  const { diagnostics } = thrownBy('[templatefile("t", { name = 1 })]', new Folder({ t: "Dear\n  ${nmae}" }));
+  expect(diagnostics).toMatchObject([{ range: { file: { name: "test" }, start: 1 } }]);
+  expect(diagnostics[0].detail).toMatch(/^In t, at line 2, column 5: .*Did you mean "name"/);
 });
 
 function thrownBy(text, options) {

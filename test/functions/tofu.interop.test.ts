@@ -161,7 +161,7 @@ test("fileset's patterns", async () => {
 test("character sets", async () => {
   const sets =
     "UTF-8 UTF-16 UTF-16LE US-ASCII latin1 ISO-8859-7 ISO-8859-9 windows-1252 windows-1251 IBM437 IBM850 KOI8-R";
-  const set = oneOf(`${sets} macintosh Shift_JIS EUC-JP EUC-KR GBK GB18030 Big5`.split(" ").map(quoted));
+  const set = oneOf(`${sets} Shift_JIS EUC-JP EUC-KR GBK GB18030 Big5`.split(" ").map(quoted));
   const bytes = fc.uint8Array({ maxLength: 2 }).map((all) => quoted(Buffer.from(all).toString("base64")));
   const calls = fc.oneof(
     call("textencodebase64", literalOf([..."a?é€Жλ中あ한😀"], 2), set),

@@ -70,9 +70,7 @@ export function encodeText(text: string, encoding: string): Buffer {
   if (name === "utf-16") return iconv().encode(text, "utf-16be", { addBOM: true });
   const bytes = iconv().encode(text, name);
   // The library writes "?" for what a set lacks.
-  const isFaithful = iconv().decode(bytes, name, { stripBOM: false }) === text;
-  if (isFaithful && (/^(?:utf|gb18030)/.test(name) || !text.includes("\ufffd")) && !hasUnassigned(text, name))
-    return bytes;
+  if (iconv().decode(bytes, name, { stripBOM: false }) === text && !hasUnassigned(text, name)) return bytes;
   return refuse("text", "has a character that the character set lacks. Remove it, or choose another set");
 }
 
@@ -85,7 +83,8 @@ export function decodeBytes(bytes: Buffer, encoding: string): string {
   return refuse("text", "holds bytes that mean nothing in the character set. Check which set it is in");
 }
 
-/** The peers leave the C1 controls out of most parts of ISO 8859. */
+/** The library maps characters that the peers' tables leave out: U+FFFD, private ones, and ISO 8859's C1 controls. */
 function hasUnassigned(text: string, name: string): boolean {
-  return name.startsWith("iso8859") && name !== "iso88599" && /[\x80-\x9f]/.test(text);
+  if (name.startsWith("utf") || name === "gb18030") return false;
+  return /[\ue000-\uf8ff\ufffd]/.test(text) || (/^iso8859(?!9)/.test(name) && /[\x80-\x9f]/.test(text));
 }

@@ -1,17 +1,19 @@
-import { DiagnosticError } from "../../diagnostics/diagnostic.ts";
+import { type Diagnostic, DiagnosticError, diagnosticsOf } from "../../diagnostics/diagnostic.ts";
+import { positionOf } from "../../diagnostics/position.ts";
 import type { SourceFile } from "../../diagnostics/source.ts";
 import { isIdentifier } from "../../syntax/identifier.ts";
-import { decodeSource, failUndecodable, undecodableAt } from "../../syntax/text.ts";
+import { decodeSource, undecodableAt } from "../../syntax/text.ts";
 import { isMapping } from "../../values/construct.ts";
 import { LimitError } from "../../values/limit.ts";
 import { mark } from "../../values/marks.ts";
 import { Types } from "../../values/types.ts";
-import type { KnownValue, StringValue, Value } from "../../values/value.ts";
+import type { KnownValue, Marks, StringValue, Value } from "../../values/value.ts";
+import type { CallContext } from "../scope.ts";
 import { defineFunction } from "./define.ts";
 import { readBytes } from "./file-access.ts";
 import { memoized } from "./lazy.ts";
 import { marked } from "./params.ts";
-import { refuse, refuseType } from "./refusal.ts";
+import { refuse, refuseCall, refuseType } from "./refusal.ts";
 
 /** By text and then by name. The evaluator parses one file object once, however many instances render it. */
 const templateOf = memoized((text) => memoized((name): SourceFile => ({ name, text })));
@@ -21,11 +23,10 @@ export const templatefile = defineFunction({
   params: { path: marked<StringValue>(Types.string), variables: Types.dynamic },
   returns: Types.dynamic,
   mayBeNull: true,
-  run({ path, variables }, { host, renderTemplate }) {
-    const name = path.marks === 0 ? path.value : "(sensitive path)";
-    const source = decodeSource(readBytes(path.value, host), name);
-    if (undecodableAt(source.text) >= 0) failUndecodable(name);
-    return mark(renderTemplate(templateOf(source.text)(name), variablesOf(variables)), path.marks);
+  run({ path, variables }, context) {
+    const { text } = decodeSource(readBytes(path.value, context.host), path.value);
+    if (undecodableAt(text) >= 0) refuse("path", "names a file that is not valid UTF-8. Save it as UTF-8");
+    return render(templateOf(text)(path.value), path.marks, variables, context);
   },
 });
 
@@ -34,16 +35,33 @@ export const templatestring = defineFunction({
   params: { template: marked<StringValue>(Types.string), variables: marked(Types.dynamic) },
   returns: Types.dynamic,
   mayBeNull: true,
-  run({ template, variables }, { renderTemplate }) {
-    const named = variablesOf(variables);
-    try {
-      return mark(renderTemplate(templateOf(template.value)("<template>"), named), template.marks | variables.marks);
-    } catch (caught) {
-      if (template.marks === 0 || !(caught instanceof DiagnosticError) || caught instanceof LimitError) throw caught;
-      return refuse("template", "cannot be rendered, and is sensitive. Wrap it in nonsensitive() to see why");
-    }
-  },
+  run: ({ template, variables }, context) =>
+    render(templateOf(template.value)("the template"), template.marks, variables, context),
 });
+
+/** Errors are put at the call: one template may be rendered from many places, and with other variables at each. */
+function render(template: SourceFile, marks: Marks, variables: KnownValue, context: CallContext): Value {
+  const named = variablesOf(variables);
+  try {
+    return mark(context.renderTemplate(template, named), marks | variables.marks);
+  } catch (caught) {
+    const diagnostics = diagnosticsOf(caught);
+    if (caught instanceof LimitError) {
+      const { summary, detail } = diagnostics[0]!;
+      throw new LimitError(summary, detail, context.call.range);
+    }
+    if (marks !== 0) refuseCall("cannot render its template, which is secret. Use nonsensitive() to see why");
+    throw new DiagnosticError(
+      diagnostics.map((found) => ({ ...found, detail: placeOf(found) + found.detail, range: context.call.range })),
+    );
+  }
+}
+
+function placeOf({ range }: Diagnostic): string {
+  if (!range) return "";
+  const { line, column } = positionOf(range.file, range.start);
+  return `In ${range.file.name}, at line ${line}, column ${column}: `;
+}
 
 function variablesOf(variables: KnownValue): ReadonlyMap<string, Value> {
   if (!isMapping(variables)) refuseType("variables", "a map or an object", variables);

@@ -2,7 +2,10 @@
 import { type Diagnostic, diagnosticsOf, DiagnosticError, hasErrors } from "../../diagnostics/diagnostic.ts";
 import { positionOf } from "../../diagnostics/position.ts";
 import { readAttributes } from "../../syntax/body.ts";
+import { layOut } from "../../syntax/format/layout.ts";
 import { isIdentifier } from "../../syntax/identifier.ts";
+import { scanCode } from "../../syntax/native/scanner.ts";
+import { wholeFile } from "../../syntax/native/source.ts";
 import { parseFile } from "../../syntax/parse.ts";
 import { writeArguments, writeValue } from "../../syntax/write.ts";
 import { isMapping, Values } from "../../values/construct.ts";
@@ -43,8 +46,7 @@ const encodeExpr = defineFunction({
   returns: Types.string,
   needsKnown: true,
   mayBeNull: true,
-  // As the peers write it, even though it does not read back.
-  run: ({ value }) => writeValue(value).replace(/^( *)"for" /gm, "$1for "),
+  run: ({ value }) => withBareFor(writeValue(value)),
 });
 
 const encodeTfvars = defineFunction({
@@ -57,9 +59,15 @@ const encodeTfvars = defineFunction({
     if (!isMapping(variables)) refuseType("variables", "an object", variables);
     if (![...variables.entries.keys()].every(isIdentifier))
       refuse("variables", "has a key that is not a variable's name");
-    return writeArguments(variables.entries);
+    return withBareFor(writeArguments(variables.entries));
   },
 });
+
+/** The peers never quote the key "for", even where the text then does not read back. */
+function withBareFor(quoted: string): string {
+  const file = { name: "<generated>", text: quoted.replace(/^( *)"for" /gm, "$1for ") };
+  return file.text === quoted ? quoted : layOut(file, scanCode(wholeFile(file)));
+}
 
 export const TERRAFORM_PROVIDER_FUNCTIONS: ReadonlyMap<string, BuiltIn> = new Map([
   ["decode_tfvars", decodeTfvars],

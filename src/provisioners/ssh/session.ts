@@ -46,7 +46,7 @@ export class Session {
     throw new Error(
       signal
         ? `The script was ended by ${signal}.`
-        : "The connection ended before the script did. To restart the machine, schedule that and let the script finish.",
+        : "The connection ended before the script did. Schedule any restart for after the script.",
     );
   }
 }

@@ -195,7 +195,9 @@ test("an apply leaves the same files on the host as tofu's", async () => {
     const p = project({ "main.tf.json": JSON.stringify({ resource: { terraform_data: { a: resource } } }) });
     p.write({ "site/a": "a", "site/sub/b": "b" });
     await p[tool].apply();
-    return JSON.stringify(filesIn(host.dir)).replaceAll(host.dir, "HOST");
+    return Object.entries(filesIn(host.dir))
+      .map(([name, bytes]) => [name, `${bytes}`.replace(host.dir, "HOST")])
+      .sort();
   };
-  expect(await filesLeftBy("terrane")).toBe(await filesLeftBy("tofu"));
+  expect(await filesLeftBy("terrane")).toEqual(await filesLeftBy("tofu"));
 });
