@@ -5,6 +5,7 @@ import { type Type, Types } from "../../values/types.ts";
 import type { BoolValue, NumberValue, StringValue, Value } from "../../values/value.ts";
 import { formatFloat, formatInteger, type Verb } from "./format-numbers.ts";
 import { jsonText } from "./json-text.ts";
+import { memoized } from "./lazy.ts";
 import { convertArgument, limitLength, refuse } from "./refusal.ts";
 import { countCharacters, sliceCharacters } from "./unicode.ts";
 
@@ -13,7 +14,9 @@ type Piece = string | (Verb & { readonly position: number });
 const PIECE = /[^%]+|%%|%([-+ #0]*)([1-9]\d*)?(?:\.(\d*))?(?:\[([1-9]\d*)\])?([A-Za-z]?)/g;
 const LETTERS = /[vtbdoxXeEfgGsq]/;
 
-export function parseFormat(text: string): Piece[] {
+const piecesOf = memoized(parseFormat);
+
+function parseFormat(text: string): Piece[] {
   let next = 0;
   return Array.from(text.matchAll(PIECE), ([whole, flags, width, precision, index, letter = ""]): Piece => {
     if (flags === undefined) return whole === "%%" ? "%" : whole;
@@ -33,10 +36,10 @@ export function parseFormat(text: string): Piece[] {
 }
 
 /** The values must be wholly known. */
-export function fillFormat(pieces: readonly Piece[], values: readonly Value[]): string {
+export function fillFormat(format: string, values: readonly Value[]): string {
   let text = "";
   let used = 0;
-  for (const piece of pieces) {
+  for (const piece of piecesOf(format)) {
     if (typeof piece === "string") {
       text += piece;
       continue;

@@ -3,7 +3,7 @@ import { safePrefix } from "../../values/refinements.ts";
 import { Types } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
 import { defineFunction } from "./define.ts";
-import { fillFormat, parseFormat } from "./format-verbs.ts";
+import { fillFormat } from "./format-verbs.ts";
 import { anyValue } from "./params.ts";
 import { refuse } from "./refusal.ts";
 
@@ -13,7 +13,7 @@ export const format = defineFunction({
   variadic: { values: anyValue },
   returns: Types.string,
   run({ format: text, values }) {
-    if (!values.some((value) => value.hasUnknown)) return fillFormat(parseFormat(text), values);
+    if (!values.some((value) => value.hasUnknown)) return fillFormat(text, values);
     const prefix = safePrefix(text.slice(0, Math.max(text.indexOf("%"), 0)));
     return Values.unknown(Types.string, { prefix: prefix || undefined });
   },
@@ -27,11 +27,10 @@ export const formatlist = defineFunction({
   run({ format: text, values }) {
     const count = commonLength(values);
     if (values.some(hasUnknownLength)) return Values.unknown(Types.list(Types.string));
-    let pieces: ReturnType<typeof parseFormat> | undefined;
     const items = Array.from({ length: count }, (_, index) => {
       const row = values.map((value) => (isSequence(value) ? value.items[index]! : value));
       if (row.some((value) => value.hasUnknown)) return Values.unknown(Types.string, { notNull: true });
-      return Values.string(fillFormat((pieces ??= parseFormat(text)), row));
+      return Values.string(fillFormat(text, row));
     });
     return Values.list(Types.string, items);
   },

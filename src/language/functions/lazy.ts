@@ -19,7 +19,7 @@ export function memoized<T>(compute: (text: string) => T): (text: string) => T {
   return (text) => {
     let result = results.get(text);
     if (result === undefined) {
-      if (results.size === MOST_REMEMBERED) results.clear();
+      if (results.size >= MOST_REMEMBERED) results.clear();
       results.set(text, (result = compute(text)));
     }
     return result;
