@@ -7,8 +7,6 @@ import { acceptingClear, CLEAR, type Seal, unsealState } from "../../state/seal.
 import type { Project } from "../project.ts";
 import { type Root, type RootOptions, rootOf } from "./root.ts";
 
-export type { RootOptions };
-
 export interface Encryption {
   readonly state: Seal;
   readonly plan: Seal;

@@ -1,5 +1,6 @@
 // The schemas of stored objects, which say what is secret in them.
 import { attempt, diagnosticsOf, warning } from "../../../diagnostics/diagnostic.ts";
+import { loadSchemas } from "../../../engine/run/session.ts";
 import { schemaOfBlock } from "../../../engine/schemas.ts";
 import { decodeStored } from "../../../engine/stored.ts";
 import type { ResourceSchema } from "../../../providers/provider.ts";
@@ -11,10 +12,7 @@ import { openProviders } from "../../providers.ts";
 export async function loadStoredSchemas(project: Project, objects: readonly StoredObject[]) {
   const state = { ...EMPTY_STATE, objects: new Map(objects.map((stored, index) => [String(index), stored])) };
   await using providers = await openProviders(project, undefined, state);
-  const loads = Array.from(providers.factories, async ([id, factory]) => {
-    return [id, { address: providers.addresses.get(id)!, schema: await factory.schema() }] as const;
-  });
-  const schemas = new Map(await Promise.all(loads));
+  const schemas = await loadSchemas(providers);
   return ({ provider, address }: StoredObject) => schemaOfBlock(schemas, provider.provider, address.mode, address.type);
 }
 
