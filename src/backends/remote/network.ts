@@ -30,20 +30,22 @@ export async function agentFor(settings: Settings, options: tls.ConnectionOption
   return new ProxyAgent({ ca, rejectUnauthorized, keepAlive: true, getProxyForUrl });
 }
 
+/** `options.timeout` also limits the wait for a proxy's tunnel. */
 export async function dispatcherFor(proxy: string | undefined, options: tls.ConnectionOptions): Promise<Dispatcher> {
   const { Agent, Pool, ProxyAgent } = await import("undici");
   if (!proxy) return new Agent({ connect: options as object });
+  const { ca, secureContext, timeout } = options;
   // undici takes a proxy that hangs up for a passing trouble of its own, and would ask again for ever.
   const hungUp = (caught: NodeJS.ErrnoException) =>
     Promise.reject(
       caught.code === "UND_ERR_SOCKET" ? Object.assign(new Error("The proxy hung up"), { code: "ECONNRESET" }) : caught,
     );
   const clientFactory = (origin: URL, settings: object) => {
-    const pool = new Pool(origin, settings);
+    const pool = new Pool(origin, { ...settings, headersTimeout: timeout });
     const connect = pool.connect.bind(pool);
     return Object.assign(pool, { connect: (tunnel: Dispatcher.ConnectOptions) => connect(tunnel).catch(hungUp) });
   };
-  return new ProxyAgent({ uri: proxy, requestTls: options as object, proxyTls: { ca: options.ca }, clientFactory });
+  return new ProxyAgent({ uri: proxy, requestTls: options as object, proxyTls: { ca, secureContext, timeout }, clientFactory });
 }
 
 /** For the single calls that signing in takes. */

@@ -1,4 +1,4 @@
-// A version's note, as one value that fits any store's metadata: `v=1&serial=7&resources=3&who=…&command=…&md5=…`.
+// A version's note, as one value for any store's metadata: `v=1&serial=7&resources=3&who=…&command=…&md5=…`.
 import { createHash } from "node:crypto";
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.ts";
 import type { WriteNote } from "../backend.ts";

@@ -57,8 +57,10 @@ export class Container {
   }
 
   /** Undefined when the container exists and the blob does not. */
-  describe(name: string) {
-    return this.onBlob("read", name, (blob, options) => blob.getProperties(options)).catch(tolerate("BlobNotFound"));
+  describe(name: string, leaseId?: string) {
+    const ask = (blob: BlockBlobClient, options: Options) =>
+      blob.getProperties({ ...options, conditions: { leaseId } });
+    return this.onBlob("read", name, ask).catch(tolerate("BlobNotFound"));
   }
 
   async list(query: ContainerListBlobsOptions): Promise<BlobItem[]> {

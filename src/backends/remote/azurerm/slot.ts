@@ -8,6 +8,7 @@ import { Lease, NOT_OUR_LEASE } from "./lease.ts";
 
 const CURRENT = "current";
 const SNAPSHOT = "snapshot-";
+const CHANGED = ["ConditionNotMet", "BlobAlreadyExists", "BlobNotFound"];
 
 /** The token is the ETag, which locking changes too. */
 export class BlobSlot implements Slot {
@@ -31,31 +32,32 @@ export class BlobSlot implements Slot {
   }
 
   async write(bytes: Uint8Array, expected: Token, note: WriteNote): Promise<Token> {
-    const leaseId = this.locking.id;
     try {
-      // An upload replaces the metadata, and the lock's information is there.
-      const stored = await this.#container
-        .onBlob("read", this.#name, (blob, options) => blob.getProperties({ ...options, conditions: { leaseId } }))
-        .catch(tolerate("BlobNotFound"));
-      if (this.#owesSnapshot && stored?.contentLength) {
-        await this.#container.onBlob("snapshot", this.#name, (blob, options) => blob.createSnapshot(options));
-      }
-      this.#owesSnapshot = false;
-      const upload = {
-        conditions: { leaseId, ...(expected ? { ifMatch: expected } : { ifNoneMatch: "*" }) },
-        metadata: { ...stored?.metadata, [NOTE_KEY]: formatNote(note, bytes) },
-        blobHTTPHeaders: { blobContentType: "application/json", blobContentMD5: Buffer.from(md5Of(bytes), "hex") },
-      };
-      const { etag } = await this.#container.onBlob("write", this.#name, (blob, options) =>
-        blob.upload(bytes, bytes.length, { ...options, ...upload }),
-      );
-      return etag;
+      return await this.#upload(bytes, expected, note);
     } catch (caught) {
       if (failedWith(caught, ...NOT_OUR_LEASE)) throw new WriteConflict("lock-lost");
-      throw failedWith(caught, "ConditionNotMet", "BlobAlreadyExists", "BlobNotFound")
-        ? new WriteConflict("changed")
-        : caught;
+      if (failedWith(caught, ...CHANGED)) throw new WriteConflict("changed");
+      throw caught;
     }
+  }
+
+  async #upload(bytes: Uint8Array, expected: Token, note: WriteNote): Promise<Token> {
+    const leaseId = this.locking.id;
+    // An upload replaces the metadata, and the lock's information is there.
+    const stored = await this.#container.describe(this.#name, leaseId);
+    if (this.#owesSnapshot && stored?.contentLength) {
+      await this.#container.onBlob("snapshot", this.#name, (blob, options) => blob.createSnapshot(options));
+    }
+    this.#owesSnapshot = false;
+    const upload = {
+      conditions: { leaseId, ...(expected ? { ifMatch: expected } : { ifNoneMatch: "*" }) },
+      metadata: { ...stored?.metadata, [NOTE_KEY]: formatNote(note, bytes) },
+      blobHTTPHeaders: { blobContentType: "application/json", blobContentMD5: Buffer.from(md5Of(bytes), "hex") },
+    };
+    const { etag } = await this.#container.onBlob("write", this.#name, (blob, options) =>
+      blob.upload(bytes, bytes.length, { ...options, ...upload }),
+    );
+    return etag;
   }
 
   async delete(): Promise<void> {
@@ -83,8 +85,8 @@ export class BlobSlot implements Slot {
       if (version === CURRENT) return (await this.#download((blob) => blob))?.bytes;
       const time = version.replace(SNAPSHOT, "");
       if (!/^\d{4}-[\d-]+T[\d:.]+Z$/.test(time)) return undefined;
-      return (await this.#download((blob) => (time === version ? blob.withVersion(time) : blob.withSnapshot(time))))
-        ?.bytes;
+      const choose = (blob: BlockBlobClient) => (time === version ? blob.withVersion(time) : blob.withSnapshot(time));
+      return (await this.#download(choose))?.bytes;
     },
   };
 

@@ -28,7 +28,8 @@ export class Tables {
 
   async create(client: PoolClient): Promise<void> {
     const { rows } = await client.query(
-      "select to_regnamespace($1) as schema, to_regclass($2) as sequence, to_regclass($3) as table, to_regclass($4) as index",
+      `select to_regnamespace($1) as schema, to_regclass($2) as sequence,
+        to_regclass($3) as table, to_regclass($4) as index`,
       [quoted(this.schemaName), SEQUENCE, this.states, this.#inSchema(this.#indexName)],
     );
     const wants = (kind: "schema" | "table" | "index") => this.#mayCreate[kind] && !rows[0][kind];

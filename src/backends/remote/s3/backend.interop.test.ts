@@ -48,7 +48,7 @@ test("with both locks on, a holder of only the table's keeps us out, and we leav
 });
 
 const CUSTOMER_KEY = Buffer.alloc(32, "k").toString("base64");
-const KMS_KEY = "1234abcd-12ab-34cd-56ef-1234567890ab";
+const KMS_KEY = "arn:aws:kms:us-east-1:111122223333:key/57ff7a43-341d-46b6-aee3-a450c9de6dc8";
 
 test.each([
   { encrypt: true, acl: "private", state_tags: { "a b": "c:d" }, lock_tags: { e: "f" } },

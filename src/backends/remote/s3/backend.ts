@@ -11,6 +11,7 @@ import { LockTable } from "./lock-table.ts";
 import { S3Slot } from "./slot.ts";
 
 const USUAL_PREFIX = "env:";
+const ENABLE_VERSIONING = "aws s3api put-bucket-versioning --versioning-configuration Status=Enabled";
 
 const SUCCESSORS = {
   endpoint: "endpoints.s3",
@@ -63,7 +64,7 @@ export const s3BackendType: BackendType = {
       async workspaces() {
         // A policy written for one state often allows no listing here, and the peers accept that.
         const keys = await bucket.keys(folder).catch(tolerate("AccessDenied"));
-        const problem = `(${prefix}) may not be listed, so only the default workspace is seen. Allow s3:ListBucket there`;
+        const problem = `(${prefix}) may not be listed, so only the default workspace is seen. Allow s3:ListBucket`;
         if (!keys) settings.warn("Workspaces cannot be listed", "workspace_key_prefix", problem);
         return (keys ?? []).flatMap((found) => {
           const [name, ...rest] = found.slice(folder.length).split("/");
@@ -76,7 +77,7 @@ export const s3BackendType: BackendType = {
       },
       async inspect() {
         if ((await bucket.isVersioned().catch((caught) => void diagnosticsOf(caught))) !== false) return;
-        const command = `aws s3api put-bucket-versioning --bucket ${bucket.name} --versioning-configuration Status=Enabled`;
+        const command = `${ENABLE_VERSIONING} --bucket ${bucket.name}`;
         context.report(noHistoryWarning(`s3://${bucket.name} keeps no versions`, `Turn it on with:\n  ${command}`));
       },
       async [Symbol.asyncDispose]() {

@@ -1,4 +1,4 @@
-// The DynamoDB table, which holds each state's lock and its digest. Uses only the actions that the peers' policy allows.
+// The DynamoDB table, which holds each state's lock and its digest. It takes no more rights than the peers do.
 import type { AttributeValue, DynamoDB } from "@aws-sdk/client-dynamodb";
 import { AWS, type AwsOptions } from "../credentials/aws.ts";
 import { HEARTBEAT_KEY, type LockPlace } from "../record-lock.ts";

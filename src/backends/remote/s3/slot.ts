@@ -29,9 +29,7 @@ export class S3Slot implements Slot {
     this.#key = key;
     this.#path = `${bucket.name}/${key}`;
     this.#tags = settings.pairs("state_tags");
-    // These regions are clouds of their own, with their own names of buckets.
-    const partition = /^(cn|us-gov|eusc|\w+-iso\w?)(?=-)/.exec(settings.text("region") ?? "")?.[0];
-    this.location = `s3://${this.#path}${settings.server("endpoints.s3", "endpoint")}${partition ? ` (${partition})` : ""}`;
+    this.location = `s3://${this.#path}${settings.server("endpoints.s3", "endpoint")}${partitionOf(settings)}`;
     const places = [
       ...(settings.flag("use_lockfile") ? [lockFile(bucket, `${key}.tflock`, settings.pairs("lock_tags"))] : []),
       ...(table ? [table.lockItem(this.#path)] : []),
@@ -59,9 +57,9 @@ export class S3Slot implements Slot {
     }
     return fail(
       "The state does not match its digest",
-      `${this.location} is not what the DynamoDB table ${table.name} says was last written, so it has been changed or ` +
-        `deleted by other means. "terrane state history" lists its versions. To go on from what is there now, or to ` +
-        `restore a version, delete the table's item with the LockID "${this.#path}-md5".`,
+      `${this.location} is not what the DynamoDB table ${table.name} says was last written, so it has been ` +
+        `changed or deleted by other means. "terrane state history" lists its versions. To go on from what is ` +
+        `there now, or to restore a version, delete the table's item with the LockID "${this.#path}-md5".`,
     );
   }
 
@@ -98,6 +96,12 @@ export class S3Slot implements Slot {
     },
     read: async (version) => (version ? (await this.#bucket.get(this.#key, version))?.bytes : undefined),
   };
+}
+
+/** Some regions are clouds of their own, where a bucket's name means another bucket. */
+function partitionOf(settings: Settings): string {
+  const partition = /^(cn|us-gov|eusc|\w+-iso\w?)(?=-)/.exec(settings.text("region") ?? "")?.[0];
+  return partition ? ` (${partition})` : "";
 }
 
 /** A heartbeat writes the same text again, which gives the object a new time. */
