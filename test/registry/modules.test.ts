@@ -50,6 +50,20 @@ describe("from a registry", () => {
     expect(p.filesIn(".terraform/modules").sort()).toEqual(["a/main.tf", "b/main.tf", "m/main.tf", "modules.json"]);
   });
 
+  test("-from-module points an example's call at the module that it came with", async () => {
+    const registry = await startRegistry();
+    const example = calling("../../") + calling("./own", "", "own");
+    await registry.addModule("app", "1.0.0", {
+      "main.tf": marked("app"),
+      "examples/a/main.tf": example,
+      "examples/a/own/main.tf": "",
+    });
+    const p = installing(registry, {});
+    await p.init({ fromModule: `${registry.host}/acme/app/any//examples/a` });
+    expect(p.read("main.tf")).toBe(calling(`${registry.host}/acme/app/any`, "1.0.0") + calling("./own", "", "own"));
+    expect(await installed(p)).toBe(".terraform/modules/m: app");
+  });
+
   test("a location in the reply's body may name the only folder of an archive", async () => {
     const registry = await startRegistry();
     await registry.addModule("app", "v1.0.0", "");

@@ -6,6 +6,7 @@ import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { init } from "../../src/project/init.ts";
 import { login, logout } from "../../src/project/install/login.ts";
+import { onCleanUp } from "../rig/clean-up.mjs";
 import { listen } from "../rig/listen.mjs";
 import { installing } from "./project.ts";
 import { PROXIED_HOST, redirectTo, startRegistry } from "./server.ts";
@@ -123,6 +124,19 @@ test("HTTPS_PROXY carries every request", async () => {
   await p.init();
   expect([...tunnels]).toEqual([`${PROXIED_HOST}:443 Basic ${btoa("me:pw")}`]);
   expect(p.lock()).toContain(`${PROXIED_HOST}/acme/demo`);
+});
+
+test.each([
+  ["hangs up", (client) => client.end()],
+  ["says nothing", (client) => onCleanUp(() => client.destroy())],
+])("a proxy that %s is asked only as often as a server would be", async (_, answer) => {
+  const proxy = await listen(() => ({ status: 400 }));
+  let tunnels = 0;
+  proxy.server.on("connect", (__, client) => ++tunnels && answer(client.on("error", () => {})));
+  const env = { HTTPS_PROXY: proxy.url, TF_REGISTRY_CLIENT_TIMEOUT: "1", TF_REGISTRY_DISCOVERY_RETRY: "0" };
+  const { p } = await setUp(env, PROXIED_HOST);
+  await expect(p.init()).rejects.toThrow(/(hung up|Timeout).*HTTPS_PROXY/);
+  expect(tunnels).toBe(1);
 });
 
 describe("login", () => {

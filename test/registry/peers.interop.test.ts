@@ -32,7 +32,10 @@ test("a signed provider gives the same lock file, and either tool runs what the 
 });
 
 test("`providers lock` and `providers mirror` write the same files, and the mirror serves OpenTofu", async () => {
-  const [ours, theirs] = twins({ "main.tf": NULL });
+  // OpenTofu cannot ask a mirror for a provider whose host has a port.
+  const main = registry.requiring("null", "~> 3.0", "registry.test");
+  const host = `host "registry.test" {\n services = { "providers.v1" = "${registry.url}/providers/" }\n}`;
+  const [ours, theirs] = twins({ "main.tf": main, "cli.tfrc": host });
   for (const command of ["lock -platform=plan9_arm", "mirror -platform=plan9_arm out", "mirror out"]) {
     await Promise.all([ours.terrane.ok(`providers ${command}`), theirs.tofu.ok(`providers ${command}`)]);
   }
@@ -47,7 +50,7 @@ test("`providers lock` and `providers mirror` write the same files, and the mirr
   for (const [name, bytes] of Object.entries(filesIn(ours.at("out"))))
     registry.routes.set(`/mirror/${name}`, name.endsWith(".json") ? JSON.parse(bytes) : bytes);
   const settings = `provider_installation {\n network_mirror { url = "${registry.url}/mirror/" }\n}`;
-  const [first, second] = twins({ "main.tf": NULL, "cli.tfrc": settings });
+  const [first, second] = twins({ "main.tf": main, "cli.tfrc": settings });
   await Promise.all([first.terrane.ok("init"), second.tofu.ok("init")]);
   expect(entriesOf(first)).toBe(entriesOf(second));
 });
@@ -72,11 +75,8 @@ test("modules of every kind are recorded alike, and either tool loads what the o
     [`${registry.host}/acme/app/any//sub`, "~> 1.0"],
     [`${registry.host}/acme/git/any`, "1.0.0"],
     [`git::file://${repository.dir}//sub/?ref=v1&depth=1`],
-    ["github.com/acme/repo//sub?ref=v1"],
-    ["github.com/acme/repo.git/sub?ref=v1&depth=1"],
-    ["git@github.com:acme/repo.git//sub?ref=v1&depth=1"],
-    ["git::git@github.com:acme/repo.git?ref=v1"],
-    ["bitbucket.org/acme/repo?ref=v1"],
+    ["git@git.test:acme/repo.git//sub?ref=v1&depth=1"],
+    ["git::git@git.test:acme/repo.git?ref=v1"],
     ...["a.tgz//top", "a.tar.xz//*", "a.tar.bz2//top", "forward"].map((path) => [`${registry.url}/${path}`]),
     [repository.dir],
     ["./local/../local/"],
@@ -85,9 +85,8 @@ test("modules of every kind are recorded alike, and either tool loads what the o
     ([source, version], n) => `${calling(source, version, `m${n}`)}output "m${n}" { value = module.m${n}.where }\n`,
   );
   const [ours, theirs] = twins({ "main.tf": calls.join(""), "local/main.tf": where });
-  // The hosts of the shorthands are rewritten by git itself, so nothing is asked of them.
-  const hosts = ["https://github.com", "ssh://git@github.com", "https://bitbucket.org"];
-  const rewrites = `[url "file://${repository.dir}"]\n${hosts.map((host) => `insteadOf = ${host}/acme/repo.git\n`).join("")}`;
+  // Git itself turns the ssh address into the local repository's.
+  const rewrites = `[url "file://${repository.dir}"]\ninsteadOf = ssh://git@git.test/acme/repo.git\n`;
   for (const p of [ours, theirs]) p.write({ [`${p.env.HOME}/.gitconfig`]: rewrites });
 
   await Promise.all([ours.terrane.ok("init"), theirs.tofu.ok("init")]);

@@ -45,7 +45,12 @@ export async function dispatcherFor(proxy: string | undefined, options: tls.Conn
     const connect = pool.connect.bind(pool);
     return Object.assign(pool, { connect: (tunnel: Dispatcher.ConnectOptions) => connect(tunnel).catch(hungUp) });
   };
-  return new ProxyAgent({ uri: proxy, requestTls: options as object, proxyTls: { ca, secureContext, timeout }, clientFactory });
+  return new ProxyAgent({
+    uri: proxy,
+    requestTls: options as object,
+    proxyTls: { ca, secureContext, timeout },
+    clientFactory,
+  });
 }
 
 /** For the single calls that signing in takes. */

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { Readable } from "node:stream";
+import { PassThrough, Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { list, type ReadEntry } from "tar";
@@ -10,7 +10,12 @@ type Decompress = (packed: Readable) => Promise<NodeJS.ReadableStream>;
 const DECOMPRESSORS = {
   tar: async (packed) => packed,
   gz: async (packed) => packed.compose(createGunzip()),
-  bz2: async (packed) => new Readable().wrap(packed.pipe((await import("unbzip2-stream")).default())),
+  async bz2(packed) {
+    // The library's stream is of the old kind, which a pipeline takes for one that closed early.
+    const [plain, bunzip] = [new PassThrough(), (await import("unbzip2-stream")).default()];
+    for (const stream of [packed, bunzip]) stream.on("error", (error) => plain.destroy(error));
+    return packed.pipe(bunzip).pipe(plain);
+  },
   async xz(packed) {
     const { XzReadableStream } = (await import("xz-decompress")).default;
     return Readable.from(new XzReadableStream(Readable.toWeb(packed)));

@@ -29,6 +29,20 @@ test("files, modes and links that stay inside are kept", async () => {
   }
 });
 
+// A tar of one file, "a", in the formats that Node cannot write.
+const PACKED = {
+  bz2: "QlpoOTFBWSZTWaFIJpsAAGz7gMmAAAFAAHUAAADiAB5ACAggAFRGo0ADQZBFFA9QaAH29Eoh3eiJr1aiNKxQSAg2kZgTiU0aOnoziEySeVWVqgAi+LuSKcKEhQpBNNg=",
+  xz: "/Td6WFoAAATm1rRGAgAhARYAAAB0L+Wj4Cf/AFddADCAM1AYaImDAdzibiEIu6V5sullXxDgoa8ADpN+JRuS2wagk8odx+hNZKQcnKzmTB0pRGFPkq+Q5n/3Bn4Wsx2YvMz/U684s4FujjH7dxqq/dFYviYAAAAAwduC10bfasIAAXOAUAAAAIIUCDSxxGf7AgAAAAAEWVo=",
+};
+
+test.each(Object.keys(PACKED))("%s is unpacked, unless it is cut", async (format) => {
+  const bytes = Buffer.from(PACKED[format], "base64");
+  const { folder, done } = unpacking(bytes, format);
+  await done;
+  expect(folder.read("out/a")).toBe("text");
+  for (const cut of [4, 40]) await expect(unpacking(bytes.subarray(0, -cut), format).done).rejects.toThrow(/refused/);
+});
+
 const renamed = async (name) =>
   Buffer.from(
     (await zipOf({ ["x".repeat(name.length)]: "" })).toString("latin1").replaceAll("x".repeat(name.length), name),

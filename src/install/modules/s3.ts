@@ -76,7 +76,7 @@ function handlerOf(http: Http) {
     async handle({ protocol, hostname, port, path, query, method, headers, body }: SignedRequest) {
       const search = Object.entries(query).map((pair) => pair.map(encodeURIComponent).join("="));
       const url = new URL(`${protocol}//${hostname}${port ? `:${port}` : ""}${path}?${search.join("&")}`);
-      const response = await http.open(url, { method, headers, body });
+      const response = await http.sendRaw(url, { method, headers, body });
       return {
         response: {
           statusCode: response.statusCode,

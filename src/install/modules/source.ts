@@ -90,7 +90,10 @@ function expandShorthand(address: string, method: string | undefined): Expanded 
 
   const [, user, sshHost, sshPath] = /^(\w[\w.-]*)@([^:/]+):\/?(.+)$/.exec(location) ?? [];
   if (user === "git" || (user && method === "git")) {
-    return { method: "git", url: `ssh://${user}@${sshHost}/${sshPath}${query}` };
+    // The peers record this form, and no other, with its arguments in order.
+    const sorted = new URLSearchParams(query);
+    sorted.sort();
+    return { method: "git", url: `ssh://${user}@${sshHost}/${sshPath}${query && `?${sorted}`}` };
   }
   const [host = "", ...steps] = location.split("/");
   if (GIT_HOSTS.includes(host) && steps.length >= 2) {
@@ -107,7 +110,7 @@ function expandShorthand(address: string, method: string | undefined): Expanded 
 
 export function cleanLocalSource(text: string): string {
   const cleaned = joinFolder("", text);
-  return cleaned.startsWith("../") ? cleaned : cleaned === ".." ? "../" : `./${cleaned}`;
+  return cleaned.startsWith("../") ? cleaned : `./${cleaned}`;
 }
 
 /** `defaultHost` goes before a short registry address. */

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
-import { proxyFor } from "../../backends/remote/proxy.ts";
 import { DiagnosticError, fail } from "../../diagnostics/diagnostic.ts";
-import { failOnDisk, readTextIfPresent } from "../files.ts";
+import { failOnDisk } from "../files.ts";
 import { INSTALL_LIMITS } from "../limits.ts";
 import type { Environment } from "../settings/locations.ts";
-import { limiter, once } from "../side-by-side.ts";
+import { limiter } from "../side-by-side.ts";
+import { Connections, type RawRequest } from "./connections.ts";
 import { basicAuthorization } from "./netrc.ts";
 
 export interface Progress {
@@ -39,12 +39,6 @@ export interface Reply {
   readonly body: Buffer;
 }
 
-interface RawRequest {
-  readonly method: string;
-  readonly headers: Record<string, string | undefined>;
-  readonly body?: string | undefined;
-}
-
 type Response = Dispatcher.ResponseData & { readonly url: URL };
 
 const AT_ONCE = 8;
@@ -61,13 +55,13 @@ const PASSING_FAULTS = new Set([408, 429, 500, 502, 503, 504]);
 export class Http implements AsyncDisposable {
   readonly #options: HttpOptions;
   readonly #inTurn = limiter(AT_ONCE);
-  /** By proxy. */
-  readonly #dispatchers = new Map<string, Promise<Dispatcher>>();
+  readonly #connections: Connections;
   readonly #timeoutMs: number;
 
   constructor(options: HttpOptions) {
     this.#options = options;
     this.#timeoutMs = (this.#setting("TF_REGISTRY_CLIENT_TIMEOUT") || DEFAULT_TIMEOUT_SECONDS) * 1000;
+    this.#connections = new Connections(options.env, options.signal, this.#timeoutMs);
   }
 
   /** For a small reply, of any status. */
@@ -96,22 +90,13 @@ export class Http implements AsyncDisposable {
     });
   }
 
-  /** One request as it is given: no redirects, retries or credentials. */
-  async open(url: URL, { method, headers, body }: RawRequest, timeoutMs = this.#timeoutMs * PATIENCE) {
-    return (await this.#dispatcher(url)).request({
-      origin: url.origin,
-      path: url.pathname + url.search,
-      method: method as Dispatcher.HttpMethod,
-      headers,
-      body,
-      headersTimeout: timeoutMs,
-      bodyTimeout: timeoutMs,
-      signal: this.#options.signal,
-    });
+  /** For an SDK, which does its own signing, redirects and retries. */
+  sendRaw(url: URL, request: RawRequest): Promise<Dispatcher.ResponseData> {
+    return this.#connections.send(url, request, this.#timeoutMs * PATIENCE);
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    await Promise.allSettled([...this.#dispatchers.values()].map(async (dispatcher) => (await dispatcher).destroy()));
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#connections[Symbol.asyncDispose]();
   }
 
   /** Starts over, after a growing pause, when the connection breaks or the server says that it is busy. */
@@ -136,13 +121,8 @@ export class Http implements AsyncDisposable {
       } catch (caught) {
         signal.throwIfAborted();
         if (caught instanceof DiagnosticError) throw caught;
-        const { code = "", message } = caught as NodeJS.ErrnoException;
-        const isUntrusted = /CERT|UNABLE_TO_VERIFY/.test(code);
-        const remedy = isUntrusted
-          ? "If its authority is your own, name that certificate in SSL_CERT_FILE."
-          : "Check the address, the network and HTTPS_PROXY.";
-        if (isLast || isUntrusted)
-          fail("Download failed", `${shownUrl(request.url)} could not be read: ${message || code}. ${remedy}`);
+        const fault = caught as NodeJS.ErrnoException;
+        if (isLast || isUntrusted(fault)) failToConnect(request.url, fault);
       }
       await sleep(Math.min(delayMs, LONGEST_DELAY_MS), undefined, { signal });
     }
@@ -162,11 +142,8 @@ export class Http implements AsyncDisposable {
         authorization,
         "content-type": form && "application/x-www-form-urlencoded",
       };
-      const response = await this.open(
-        url,
-        { method: form ? "POST" : "GET", headers, body: form?.toString() },
-        timeoutMs,
-      );
+      const request = { method: form ? "POST" : "GET", headers, body: form?.toString() };
+      const response = await this.#connections.send(url, request, timeoutMs);
       const { location } = response.headers;
       if (form || !REDIRECTS.has(response.statusCode) || typeof location !== "string") return { ...response, url };
       await response.body.dump();
@@ -178,27 +155,21 @@ export class Http implements AsyncDisposable {
     );
   }
 
-  #dispatcher(url: URL): Promise<Dispatcher> {
-    const { env } = this.#options;
-    const uri = proxyFor(url, env);
-    return once(this.#dispatchers, uri ?? "", async () => {
-      const { Agent, ProxyAgent } = await import("undici");
-      const { createSecureContext, rootCertificates } = await import("node:tls");
-      const extra = [env.SSL_CERT_FILE, env.NODE_EXTRA_CA_CERTS].flatMap(
-        (file) => (file && readTextIfPresent(file)) || [],
-      );
-      // Made once, since reading all the authorities takes longer than a handshake.
-      const secureContext = createSecureContext({ ca: extra.length > 0 ? [...rootCertificates, ...extra] : undefined });
-      const tls = { timeout: this.#timeoutMs, secureContext };
-      if (!uri) return new Agent({ connect: tls });
-      return new ProxyAgent({ uri, requestTls: tls, proxyTls: tls, headersTimeout: this.#timeoutMs });
-    });
-  }
-
   #setting(name: string): number | undefined {
     const text = this.#options.env[name] ?? "";
     return /^\d+$/.test(text) ? Number(text) : undefined;
   }
+}
+
+function isUntrusted({ code = "" }: NodeJS.ErrnoException): boolean {
+  return /CERT|UNABLE_TO_VERIFY/.test(code);
+}
+
+function failToConnect(url: URL, fault: NodeJS.ErrnoException): never {
+  const remedy = isUntrusted(fault)
+    ? "If its authority is your own, name that certificate in SSL_CERT_FILE."
+    : "Check the address, the network and HTTPS_PROXY.";
+  return fail("Download failed", `${shownUrl(url)} could not be read: ${fault.message || fault.code}. ${remedy}`);
 }
 
 async function* bodyOf({ body, url }: Response, mostBytes: number): AsyncGenerator<Buffer> {
