@@ -4,15 +4,15 @@ import path from "node:path";
 import { snapshotFiles, sourcesOf } from "../../config/files.ts";
 import type { Config } from "../../config/model.ts";
 import { ENVIRONMENT_PREFIX } from "../../config/variable-sources.ts";
-import { fail } from "../../diagnostics/diagnostic.ts";
-import { loadProjectConfig } from "../config.ts";
+import { attempt, diagnosticsOf, fail } from "../../diagnostics/diagnostic.ts";
+import { loadProjectConfig, loadRootModule } from "../config.ts";
 import type { Plan } from "../model.ts";
 import { type Project, quietly } from "../project.ts";
 import type { Run } from "../run.ts";
 import { readNamedFile, unsealPlan } from "../state/encryption.ts";
 import type { RootOptions } from "../state/root.ts";
 import { encodePlan, openDocument, type SavedPlan } from "./codec.ts";
-import { packDocument, unpackDocument } from "./format.ts";
+import { isPlan, packDocument, unpackDocument } from "./format.ts";
 
 const OWNER_ONLY = 0o600;
 
@@ -61,15 +61,39 @@ export function nameOfPlan(source: string | Uint8Array): string {
   return typeof source === "string" ? source : "The given plan";
 }
 
-/** Undefined if the file is no plan, and so may be a state. */
-export async function findSavedPlan(
+/** For applying. Where plans are to be encrypted, a clear one is refused: anybody could have written it. */
+export async function readSavedPlan(
   project: Project,
   source: string | Uint8Array,
   options: RootOptions,
-): Promise<SavedPlan | undefined> {
+): Promise<SavedPlan> {
   const name = nameOfPlan(source);
   const bytes = typeof source === "string" ? readNamedFile(project, source) : source;
-  const document = unpackDocument(await unsealPlan(project, bytes, name, options), name);
+  // A plan holds its own configuration, so what has become of the folder's matters only for its keys.
+  const root = attempt(
+    () => {},
+    () => loadRootModule(project, options.variableFlags).module,
+  );
+  const needsRoot = root !== undefined || project.env.TF_ENCRYPTION || !isPlan(bytes);
+  const document = unpackDocument(
+    needsRoot ? await unsealPlan(project, bytes, name, { ...options, root }) : bytes,
+    name,
+  );
+  return openDocument(
+    document ?? fail("Not a saved plan", `${name} is not a plan. Make one with "terrane plan -out=FILE".`),
+    name,
+  );
+}
+
+/** For showing. Undefined if the file is no plan that the project's keys open, and so may be a state. */
+export async function findSavedPlan(
+  project: Project,
+  name: string,
+  options: RootOptions,
+): Promise<SavedPlan | undefined> {
+  const bytes = readNamedFile(project, name);
+  const unsealed = () => unsealPlan(project, bytes, name, options).catch((caught) => diagnosticsOf(caught) && bytes);
+  const document = unpackDocument(bytes, name) ?? unpackDocument(await unsealed(), name);
   return document && openDocument(document, name);
 }
 

@@ -102,9 +102,17 @@ export function packDocument(document: PlanDocument): Buffer {
   return Buffer.concat([Buffer.from(`terrane plan ${VERSION}\n`), gzipSync(JSON.stringify(document), { level: 1 })]);
 }
 
+function headOf(bytes: Uint8Array): string {
+  return Buffer.from(bytes.subarray(0, 32)).toString("latin1");
+}
+
+export function isPlan(bytes: Uint8Array): boolean {
+  return FIRST_LINE.test(headOf(bytes));
+}
+
 /** Undefined if the bytes are not a plan of ours. */
 export function unpackDocument(bytes: Uint8Array, name: string): PlanDocument | undefined {
-  const head = Buffer.from(bytes.subarray(0, 32)).toString("latin1");
+  const head = headOf(bytes);
   if (head.startsWith("PK\u0003\u0004")) {
     fail(
       "A plan from another tool",

@@ -15,7 +15,7 @@ import type { PlanningOptions } from "../plan.ts";
 import { type Project, quietly, reporter } from "../project.ts";
 import { askingOnly, type Run, withRun } from "../run.ts";
 import { decodePlan, type SavedPlan } from "./codec.ts";
-import { configOfPlan, environmentDigest, findSavedPlan, nameOfPlan } from "./file.ts";
+import { configOfPlan, environmentDigest, nameOfPlan, readSavedPlan } from "./file.ts";
 
 /** Opens the run that a saved plan was made for, refusing the plan if anything that it rests on has changed. */
 export async function withSavedPlan<T>(
@@ -25,9 +25,7 @@ export async function withSavedPlan<T>(
   work: (run: Run, plan: Plan) => Promise<T>,
 ): Promise<T> {
   const name = nameOfPlan(source);
-  const saved =
-    (await findSavedPlan(project, source, options)) ??
-    fail("Not a saved plan", `${name} is not a plan. Make one with "terrane plan -out=FILE".`);
+  const saved = await readSavedPlan(project, source, options);
   if (saved.document.errored)
     fail(
       "The plan is incomplete",

@@ -7,6 +7,7 @@ import {
 } from "../../../addresses/resource.ts";
 import { type Report, warning } from "../../../diagnostics/diagnostic.ts";
 import type { StoredObject } from "../../../state/model.ts";
+import { compareStrings } from "../../../values/key-order.ts";
 import type { Graph } from "../../graph/declaration.ts";
 import { declarationOf, inOrder, overlap, type Pattern, type Statement, stepsOf } from "./statements.ts";
 
@@ -51,12 +52,28 @@ export function applyMoves(
   if (blocked.size > 0) warn(blockedWarning(blocked));
 
   const moved = { objects: new Map<string, StoredObject>(), origins: new Map<string, InstanceAddress>() };
+  const renamed = dependencyRenamer(places.all);
   for (const { stored, address } of places.all) {
     const id = formatObject(address);
-    moved.objects.set(id, address === stored.address ? stored : { ...stored, address });
+    const dependencies = renamed(stored.dependencies);
+    const isSame = address === stored.address && dependencies === stored.dependencies;
+    moved.objects.set(id, isSame ? stored : { ...stored, address, dependencies });
     if (id !== formatObject(stored.address)) moved.origins.set(id, stored.address);
   }
   return moved;
+}
+
+/** Adds the new names of moved resources to a list of dependencies. Without them, deletes would lose their order. */
+function dependencyRenamer(movers: readonly Mover[]): (dependencies: readonly string[]) => readonly string[] {
+  const names = new Map<string, Set<string>>();
+  for (const { stored, address } of movers.filter((mover) => mover.address !== mover.stored.address)) {
+    const from = formatDeclaration(stored.address);
+    names.set(from, (names.get(from) ?? new Set([from])).add(formatDeclaration(address)));
+  }
+  return (dependencies) => {
+    if (!dependencies.some((id) => names.has(id))) return dependencies;
+    return [...new Set(dependencies.flatMap((id) => [...(names.get(id) ?? [id])]))].sort(compareStrings);
+  };
 }
 
 /** The objects by their declarations, so that a statement looks only at those that it can concern. */
