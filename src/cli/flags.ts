@@ -91,7 +91,7 @@ export const flag = {
   },
 };
 
-/** Reads flags as Go does: one dash or two, the value after "=" or as the next word, up to "--" or the first argument. */
+/** As Go reads flags: one dash or two, the value after "=" or as the next word, up to "--" or the first argument. */
 export function parseFlags<F extends Flags>(
   flags: F,
   words: readonly string[],

@@ -34,9 +34,11 @@ export function planSummary(counts: ChangeCounts): string {
 
 export function applySummary(mode: PlanMode, counts: ChangeCounts): string {
   if (mode === "destroy") {
-    return `Destroy complete! Resources: ${counts.remove} destroyed${counts.forget ? `, ${counts.forget} forgotten` : ""}.`;
+    const forgotten = counts.forget > 0 ? `, ${counts.forget} forgotten` : "";
+    return `Destroy complete! Resources: ${counts.remove} destroyed${forgotten}.`;
   }
-  return `Apply complete! Resources: ${tally(counts, ["imported", "added", "changed", "destroyed", "forgotten", "invoked"])}`;
+  const done = tally(counts, ["imported", "added", "changed", "destroyed", "forgotten", "invoked"]);
+  return `Apply complete! Resources: ${done}`;
 }
 
 function tally(counts: ChangeCounts, [imports, adds, changes, removals, forgets, invocations]: readonly string[]) {

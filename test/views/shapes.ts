@@ -169,6 +169,7 @@ export const SHAPES = {
   "life cycle": {
     files: { "child/main.tf": CHILD },
     flags: "-replace=terraform_data.asked",
+    causeIsUnmarked: true,
     before: `resource "terraform_data" "gone" {}
 resource "terraform_data" "counted" { count = 2 }
 resource "terraform_data" "keyed" { for_each = toset(["a", "b"]) }

@@ -52,7 +52,7 @@ function compareAttributes(pair: Pair, schemas: BlockSchema["attributes"], unset
     if (schema.writeOnly) {
       // Nobody knows its old value, so it counts as changed whenever what holds it does.
       const changed = !(pair.before && pair.after && identical(pair.before, pair.after));
-      const diff = diffOf(pair, changed, { kind: "write-only", sensitive: schema.sensitive ?? false });
+      const diff = diffOf(pair, changed, { kind: "write-only" });
       diffs.set(name, { ...diff, forces: false });
     } else if (!isEmpty(member)) diffs.set(name, compareAttribute(member, schema));
   }

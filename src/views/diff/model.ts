@@ -19,7 +19,7 @@ export type DiffShape =
   | { readonly kind: "swap"; readonly before: Diff; readonly after: Diff }
   | { readonly kind: "unknown"; readonly before: Diff | undefined }
   | { readonly kind: "sensitive"; readonly becomes: "sensitive" | "plain" | undefined; readonly sameValue: boolean }
-  | { readonly kind: "write-only"; readonly sensitive: boolean }
+  | { readonly kind: "write-only" }
   /** `nested` ones are an attribute's nested objects, which a schema describes. */
   | { readonly kind: "list" | "set"; readonly items: readonly Diff[]; readonly nested: boolean }
   | { readonly kind: "map" | "object"; readonly entries: ReadonlyMap<string, Diff>; readonly nested: boolean }

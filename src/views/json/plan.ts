@@ -136,7 +136,7 @@ function invocationJson({ address, provider, config, trigger }: Invocation) {
     name: address.name,
     config_values: knownJson(config),
     config_sensitive: sensitiveMask(config),
-    config_unknown: config.hasUnknown ? unknownMask(config) : {},
+    config_unknown: unknownMask(config),
     provider_name: formatProvider(provider.provider),
     lifecycle_action_trigger: trigger && {
       triggering_resource_address: formatInstance(trigger.resource),

@@ -1,7 +1,7 @@
 // The resource blocks as a drawing: each stands to the right of what it depends on.
 import { formatDeclaration, formatModulePath, formatResourceName } from "../../addresses/resource.ts";
 import type { Plan, ResourceChange } from "../../engine/plan/model.ts";
-import { blockDependencies } from "../explain/dependencies.ts";
+import { dependenciesIn } from "../explain/dependencies.ts";
 import { VERBS, type Verb, verbOf } from "../explain/verbs.ts";
 import { groupBy } from "../groups.ts";
 import { isListed } from "../summary.ts";
@@ -26,7 +26,7 @@ interface Node {
 export function drawGraph(plan: Plan): Markup {
   const blocks = groupBy(plan.changes, ({ address }) => formatDeclaration(address));
   const all = Array.from(blocks, ([id, changes]) => nodeOf(id, changes));
-  const nodes = select(all, blockDependencies(plan));
+  const nodes = select(all, dependenciesIn(plan));
   const layout = layOut(nodes);
   const cut =
     nodes.length < all.length &&
@@ -48,9 +48,9 @@ function nodeOf(id: string, changes: readonly ResourceChange[]): Node {
 }
 
 /** The nodes to draw, linked to one another. */
-function select(all: readonly Node[], dependencies: ReadonlyMap<string, ReadonlySet<string>>): Node[] {
+function select(all: readonly Node[], dependenciesOf: (id: string) => string[]): Node[] {
   const byId = new Map(all.map((node) => [node.id, node]));
-  const needsOf = ({ id }: Node) => Array.from(dependencies.get(id) ?? [], (needed) => byId.get(needed)!);
+  const needsOf = ({ id }: Node) => dependenciesOf(id).map((needed) => byId.get(needed)!);
   const rank = ({ verb }: Node) => (verb ? VERBS.indexOf(verb) : VERBS.length);
   const kept = new Set<Node>();
   for (const start of all.toSorted((a, b) => rank(a) - rank(b))) {
@@ -80,7 +80,8 @@ function drawEdges({ nodes, edges }: Layout<Node>): Markup[] {
 }
 
 function drawNode({ id, title, note, verb }: Node, { x, y, width }: Box): Markup {
-  return markup`<g class="${verb ?? "same"}" data-block="${id}" role="button" tabindex="0" transform="translate(${x} ${y})">
+  return markup`<g class="${verb ?? "same"}" data-block="${id}" role="button" tabindex="0"
+transform="translate(${x} ${y})">
 <rect width="${width}" height="${HEIGHT}" rx="5"/><text x="${PADDING}" y="16">${title}</text>
 <text class="dim" x="${PADDING}" y="30">${note}</text></g>\n`;
 }

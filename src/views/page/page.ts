@@ -24,7 +24,11 @@ const LOSS_LINES = 12;
 const MOST_UNFOLDED = 5;
 
 /** Allows the page's own script and style, and nothing else. A server should send it as a header too. */
-export const CONTENT_SECURITY_POLICY = `default-src 'none'; script-src ${hashOf(SCRIPT)}; style-src ${hashOf(STYLESHEET)}`;
+export const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  `script-src ${hashOf(SCRIPT)}`,
+  `style-src ${hashOf(STYLESHEET)}`,
+].join("; ");
 
 function hashOf(text: string): string {
   return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
@@ -41,7 +45,9 @@ export function renderPage(plan: Plan): string {
 <meta http-equiv="Content-Security-Policy" content="${CONTENT_SECURITY_POLICY}">
 <title>${headline}</title>
 <style>${new Markup(STYLESHEET)}</style>
-<header><h1>${headline}</h1><p class="dim">Terrane made this plan at ${plan.time}.${isPartial(plan) && " It covers only part of the configuration."}</p></header>
+<header><h1>${headline}</h1>
+<p class="dim">Terrane made this plan at ${plan.time}.${isPartial(plan) && " It covers only part of the code."}</p>
+</header>
 ${losses && lossSection(losses)}
 ${changes.length > 0 && markup`<section id="graph"><h2>Dependencies</h2>${drawGraph(plan)}</section>`}
 ${changes.length > 0 && changeSection(changes, plan)}
@@ -84,11 +90,12 @@ function changeSection(changes: readonly ResourceChange[], plan: Plan): Markup {
   const unfolds = changes.filter(destroysObject).length <= MOST_UNFOLDED;
   const filters = VERBS.filter((verb) => byVerb.has(verb)).map(
     (verb) =>
-      markup`<button class="${verb}" data-verb="${verb}" aria-pressed="false">${byVerb.get(verb)!.length} to ${verb}</button>`,
+      markup`<button class="${verb}" data-verb="${verb}" aria-pressed="false">
+${byVerb.get(verb)!.length} to ${verb}</button>`,
   );
   const rows = changes.map((change) => {
-    const verb = verbOf(change);
-    return markup`<details class="${verb}" data-block="${formatDeclaration(change.address)}"${unfolds && destroysObject(change) && " open"}>
+    const [verb, open] = [verbOf(change), unfolds && destroysObject(change) && " open"];
+    return markup`<details class="${verb}" data-block="${formatDeclaration(change.address)}"${open}>
 <summary>${labelled(verb, formatObject(change.address), causeOf(change))}</summary>
 <pre>${painted(renderChange(change, TAGGING_STYLE))}</pre></details>\n`;
   });

@@ -10,7 +10,8 @@ function update() {
   const words = search.value.toLowerCase().split(/\\s+/);
   let shown = 0;
   for (const { row, text } of rows) {
-    const isChosen = (chosen.verb ?? row.className) === row.className && (chosen.block ?? row.dataset.block) === row.dataset.block;
+    const { className: verb, dataset: { block } } = row;
+    const isChosen = (chosen.verb ?? verb) === verb && (chosen.block ?? block) === block;
     row.hidden = !isChosen || !words.every((word) => text.includes(word));
     if (!row.hidden) shown++;
   }

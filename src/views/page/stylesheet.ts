@@ -16,14 +16,20 @@ export const STYLESHEET = `
 .cyan { color: var(--blue) } .dim { color: var(--dim) } .bold { font-weight: 600 }
 
 * { box-sizing: border-box }
-body { margin: 0 auto; max-width: 1400px; padding: 20px 24px; background: var(--page); color: var(--text); font: 14px/1.5 system-ui, sans-serif }
+body {
+  margin: 0 auto; max-width: 1400px; padding: 20px 24px; background: var(--page);
+  color: var(--text); font: 14px/1.5 system-ui, sans-serif;
+}
 h1 { margin: 0; font-size: 22px }
 h2 { margin: 0 0 8px; font-size: 15px }
 p { margin: 4px 0 10px }
 code, pre, svg { font: 12.5px/1.45 ui-monospace, Menlo, Consolas, monospace }
 code { overflow-wrap: anywhere }
 pre { margin: 0; padding: 6px 0 10px; overflow-x: auto }
-section { margin-bottom: 16px; padding: 14px 16px; background: var(--card); border: 1px solid var(--line); border-radius: 8px }
+section {
+  margin-bottom: 16px; padding: 14px 16px; background: var(--card);
+  border: 1px solid var(--line); border-radius: 8px;
+}
 
 #losses { border-color: var(--red); border-left-width: 6px }
 #losses h2 { color: var(--red) }
@@ -33,8 +39,14 @@ section { margin-bottom: 16px; padding: 14px 16px; background: var(--card); bord
 .verb { display: inline-block; width: 5em; color: var(--tone) }
 code + .dim { margin-left: 8px }
 
-nav { position: sticky; top: 0; z-index: 1; display: flex; flex-wrap: wrap; gap: 6px; align-items: center; padding: 4px 0 10px; background: var(--card) }
-button, input { padding: 3px 10px; font: inherit; color: var(--tone, var(--text)); background: none; border: 1px solid var(--tone, var(--line)); border-radius: 6px }
+nav {
+  position: sticky; top: 0; z-index: 1; display: flex; flex-wrap: wrap;
+  gap: 6px; align-items: center; padding: 4px 0 10px; background: var(--card);
+}
+button, input {
+  padding: 3px 10px; font: inherit; color: var(--tone, var(--text)); background: none;
+  border: 1px solid var(--tone, var(--line)); border-radius: 6px;
+}
 button, summary, g[data-block] { cursor: pointer }
 button[aria-pressed="true"] { color: var(--card); background: var(--tone) }
 input { flex: 1 1 16em }

@@ -38,7 +38,7 @@ export function renderDiff(diff: Diff, layout: Layout): string {
     case "sensitive":
       return `(sensitive value)${ending}`;
     case "write-only":
-      return `(${diff.sensitive ? "sensitive, " : ""}write-only attribute)${ending}`;
+      return `(write-only attribute)${ending}`;
     case "lines":
       return renderLines(diff, layout);
     case "json":

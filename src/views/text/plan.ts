@@ -72,8 +72,8 @@ function driftSection(plan: Plan, style: Style, inBrief: boolean): string[] {
   if (drift.length === 0) return [];
   const advice =
     plan.mode === "refresh-only"
-      ? "A refresh-only plan undoes none of this. Applying it records these values in the state, and changes no real object."
-      : "The plan below may undo these changes or react to them, unless the code has the same changes or lists those attributes in ignore_changes.";
+      ? "Applying this refresh-only plan records these values in the state, and changes no real object."
+      : "The plan below may undo these changes, unless the code has them too or lists them in ignore_changes.";
   return [
     `${style.bold(style.cyan("Note:"))} ${style.bold("Objects have changed outside of Terrane")}`,
     "These objects are no longer as the last apply left them:",
@@ -91,14 +91,12 @@ function actionSection(plan: Plan, style: Style, inBrief: boolean): string[] {
     return [briefLines(changes, plan, style).concat(invoked).join("\n"), totals];
   }
   const actions = new Set(changes.map(({ action }) => action));
-  const legend = LEGEND.filter(([action]) => actions.has(action));
+  const legend = LEGEND.filter(([action]) => actions.has(action)).map(
+    ([action, meaning]) => `${changeSymbol(action, style)} ${meaning}`,
+  );
   const triggered = groupBy(plan.invocations, ({ trigger }) => trigger && formatInstance(trigger.resource));
   return [
-    ...(legend.length === 0
-      ? []
-      : [
-          `The plan marks its actions with these symbols:${legend.map(([action, meaning]) => `\n${changeSymbol(action, style)} ${meaning}`).join("")}`,
-        ]),
+    ...(legend.length === 0 ? [] : [`The plan marks its actions with these symbols:\n${legend.join("\n")}`]),
     plan.errored
       ? "Terrane planned the following actions before it met an error:"
       : "Terrane will perform the following actions:",
