@@ -92,6 +92,7 @@ describe("files as people save them", () => {
 test.each([
   ["a missing file", {}, [fileFlag("x.tfvars")], "Cannot read file"],
   ["a malformed file, even if overridden", { "terraform.tfvars": "v = " }, [flag("v=1")], "Missing expression"],
+  ["a file whose lines end with CR alone", { "terraform.tfvars": "# note\rv = 1\r" }, [], "Invalid character"],
   ["a block in a file", { "terraform.tfvars": 'variable "v" {}' }, [], "A block in a variables file"],
   ["a reference in a file", { "terraform.tfvars": "v = text" }, [], "References not allowed"],
   ["a flag without a value", {}, [flag("v")], "Invalid -var option"],

@@ -19,6 +19,15 @@ type Container = SequenceValue | MappingValue;
 const LARGE = 64;
 const lastConversion = new WeakMap<Value, { readonly type: Type; readonly result: Value }>();
 
+interface Slot {
+  readonly name: string;
+  readonly type: Type;
+  /** Undefined if the attribute is required. */
+  readonly whenAbsent: Value | undefined;
+}
+
+const slotsByType = new WeakMap<ObjectType, readonly Slot[]>();
+
 /** Keeps marks. Throws a ConversionError. */
 export function convert(value: Value, type: Type): Value {
   if (type.kind === "dynamic") return value;
@@ -86,16 +95,28 @@ function toTuple({ items }: SequenceValue, { elements }: TupleType): Value {
 
 function toObject(value: MappingValue, type: ObjectType): Value {
   const entries = new Map<string, Value>();
-  for (const [name, attributeType] of type.attributes) {
+  for (const { name, type: wanted, whenAbsent } of slotsOf(type)) {
     const given = value.entries.get(name);
-    if (given === undefined && !type.optional?.has(name)) throw missingAttribute(name, value, type);
+    if (!given && !whenAbsent) throw missingAttribute(name, value, type);
     try {
-      entries.set(name, given ? convert(given, attributeType) : Values.null(withoutOptional(attributeType)));
+      entries.set(name, given ? convert(given, wanted) : whenAbsent!);
     } catch (caught) {
       throwWithin(caught, name);
     }
   }
   return hasDynamic(type) ? Values.object(entries) : Values.objectOfType(withoutOptional(type), entries);
+}
+
+/** Modules declare objects of hundreds of optional attributes, whose nulls are made once and shared. */
+function slotsOf(object: ObjectType): readonly Slot[] {
+  let slots = slotsByType.get(object);
+  if (!slots) {
+    slots = Array.from(object.attributes, ([name, type]) => {
+      return { name, type, whenAbsent: object.optional?.has(name) ? Values.null(withoutOptional(type)) : undefined };
+    });
+    slotsByType.set(object, slots);
+  }
+  return slots;
 }
 
 function toCollection(value: Container, type: CollectionType): Value {

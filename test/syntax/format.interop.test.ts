@@ -1,11 +1,8 @@
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import path from "node:path";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { formatSource } from "../../src/syntax/format.ts";
 import { parseFile } from "../../src/syntax/parse.ts";
+import { project } from "../rig/project.ts";
 import { nativeFile } from "./generate.ts";
 import { meaningOf } from "./invariants.ts";
 
@@ -16,15 +13,13 @@ function meaning(text) {
 
 test.each(["tofu", "terraform"])(
   "generated files get the bytes of `%s fmt`, unless it changes their meaning",
-  (peer) => {
-    const dir = mkdtempSync(path.join(tmpdir(), "terrane-fmt-"));
-    onTestFinished(() => rmSync(dir, { recursive: true }));
+  async (peer) => {
     const texts = fc.sample(nativeFile, { seed: 1, numRuns: 1500 });
-    texts.forEach((text, index) => writeFileSync(path.join(dir, `${index}.tf`), text));
-    execFileSync(peer, ["fmt", "-list=false"], { cwd: dir });
+    const p = project(Object.fromEntries(texts.map((text, index) => [`${index}.tf`, text])));
+    await p[peer].ok("fmt -list=false");
 
     const kept = texts
-      .map((text, index) => ({ text, theirs: readFileSync(path.join(dir, `${index}.tf`), "utf8") }))
+      .map((text, index) => ({ text, theirs: p.read(`${index}.tf`) }))
       .filter(({ text, theirs }) => meaning(theirs) === meaning(text));
     expect(kept.length).toBeGreaterThan(texts.length / 3);
     for (const { text, theirs } of kept) expect(formatSource({ name: "main.tf", text }), text).toBe(theirs);

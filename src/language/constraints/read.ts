@@ -3,6 +3,7 @@ import { didYouMean } from "../../diagnostics/suggest.ts";
 import { asCall, asKeyword, asList, asPairs } from "../../syntax/static.ts";
 import type { Call, Expression } from "../../syntax/tree.ts";
 import { ConversionError, convert } from "../../values/convert.ts";
+import { hasDynamic } from "../../values/type-relations.ts";
 import { type Type, Types } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
 import { applyDefaults, type TypeConstraint } from "./defaults.ts";
@@ -77,7 +78,9 @@ function optionalArguments(call: Call): [Expression, Expression?] {
 
 function defaultValue(value: Value, constraint: TypeConstraint, node: Expression): Value {
   try {
-    return applyDefaults(convert(value, constraint.type), constraint);
+    const filled = applyDefaults(convert(value, constraint.type), constraint);
+    // With its final type, one default is shared by all the objects that take it.
+    return hasDynamic(constraint.type) ? filled : convert(filled, constraint.type);
   } catch (caught) {
     if (!(caught instanceof ConversionError)) throw caught;
     return fail(

@@ -69,12 +69,16 @@ function lineOf(tokens: readonly Token[], first: number, end: number): Line {
   let equals = first + 1;
   while (equals < end && tokens[equals]!.kind !== "=") equals++;
   const aligns = equals < end && bracketsOpened(tokens, equals, end) === 0;
+  // For indenting, the peers overlook what a heredoc opens: a sequence in it that goes on over several lines.
+  const lead = aligns ? equals : end;
+  let counted = first;
+  while (counted < lead && tokens[counted]!.kind !== "open-heredoc") counted++;
   return {
     first,
     end,
     equals: aligns ? equals : undefined,
     comment: hasComment ? end - 1 : undefined,
-    opened: bracketsOpened(tokens, first, end),
+    opened: bracketsOpened(tokens, first, counted),
   };
 }
 

@@ -24,7 +24,8 @@ export function modernize(root: NativeBody): string {
   const edits: Edit[] = [];
   const visit = (body: NativeBody, declaresVariable: boolean) => {
     for (const { name, value } of body.attributes.values()) {
-      const text = declaresVariable && name === "type" ? LEGACY_TYPES.get(textOf(value.range)) : unwrapped(value);
+      const isType = declaresVariable && name === "type";
+      const text = isType ? LEGACY_TYPES.get(textOf(value.range)) : unwrapped(value, body === root ? undefined : body);
       if (text !== undefined) edits.push({ range: value.range, text });
     }
     for (const block of body.blocks) {
@@ -52,7 +53,7 @@ function quotedLabels({ type, labels, header }: Block): Edit | undefined {
 }
 
 /** The inside of a string that is one interpolation, in parentheses if it has several lines. */
-function unwrapped(value: Expression): string | undefined {
+function unwrapped(value: Expression, block: NativeBody | undefined): string | undefined {
   if (value.kind !== "template" || !value.unwrap) return undefined;
   const text = textOf(value.range);
   // Without the quotes, the two ends of the interpolation, and the "end" token.
@@ -66,8 +67,12 @@ function unwrapped(value: Expression): string | undefined {
   const innerText = text.slice(all[first]!.start, all[last]!.end);
   const looksEnclosed = all[first]!.kind === "(" && all[last]!.kind === ")";
   const hasBreak = inner.some((token, index) => isBreak(token, first + index));
+  const isOneLineBlock =
+    block?.attributes.size === 1 && !textOf({ ...block.range, start: value.range.end }).includes("\n");
+  // The line end of a comment that comes last can end the argument too.
+  const breaksArgument = hasUnbracketedNewline(isOneLineBlock ? inner : inner.slice(0, -1));
   // The peers go by the first test alone, and write a file that no longer parses when only the second holds.
-  return (hasBreak && !looksEnclosed) || hasUnbracketedNewline(inner) ? `(${innerText})` : innerText;
+  return (hasBreak && !looksEnclosed) || breaksArgument ? `(${innerText})` : innerText;
 }
 
 function hasHeredocSequence(tokens: readonly Token[]): boolean {

@@ -122,14 +122,22 @@ class Scanner {
       case "\r":
         return this.sees("\r\n") ? this.emit("newline", at + 2) : this.emit("invalid", at + 1);
       case "#":
-        return this.emit("line-comment", this.lineEnd(at));
+        return this.lineComment();
       case "/":
-        if (this.sees("//")) return this.emit("line-comment", this.lineEnd(at));
+        if (this.sees("//")) return this.lineComment();
         return this.sees("/*") ? this.blockComment() : this.emit("/", at + 1);
       default:
         if (this.match("number", NUMBER) || this.match("invalid", FOREIGN_STRING)) return;
         return this.emit("invalid", at + String.fromCodePoint(text.codePointAt(at)!).length);
     }
+  }
+
+  private lineComment(): void {
+    const { text, at } = this;
+    const end = this.lineEnd(at);
+    // Where lines end with CR alone, the comment would swallow the file. Stop, so that the CR is reported.
+    const loneReturn = end === text.length && !text.includes("\n") ? text.indexOf("\r", at) : -1;
+    this.emit("line-comment", loneReturn < 0 ? end : loneReturn);
   }
 
   private blockComment(): void {
