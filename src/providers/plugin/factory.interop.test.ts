@@ -103,3 +103,10 @@ test("a Go plugin's panic is shown from its first line", async () => {
     /The provider crashed.*hashicorp\/random.*\n\n.*\n {2}panic: runtime error/,
   );
 });
+
+test("a plugin's logs reach TF_LOG_PATH", async () => {
+  const p = project({ "main.tf": 'resource "null_resource" "a" {}' });
+  await p.terrane.ok("init");
+  await p.terrane.ok("plan", { TF_LOG: "trace", TF_LOG_PATH: "log" });
+  expect(p.read("log")).toMatch(/provider\.hashicorp\/null: .*PlanResourceChange/);
+});

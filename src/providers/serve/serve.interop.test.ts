@@ -14,26 +14,26 @@ async function initialized(peer, files) {
   return p;
 }
 
-test("tofu creates, updates, repairs, replaces, imports and destroys with a served provider", async () => {
+test.each(["tofu", "terrane"])("%s creates, repairs, replaces, imports and destroys with it", async (engine) => {
   const rest = `
     data "notes_text" "a" { name = notes_note.a.path }
     ephemeral "notes_text" "a" { name = notes_note.a.path }
     output "twice" { value = provider::notes::repeat(data.notes_text.a.text, 2) }`;
-  const p = await initialized("tofu", { "main.tf": noteOf("first", "hi"), "rest.tf": rest });
-  expect((await p.tofu.apply()).stdout).toContain('twice = "hihi"');
-  await p.tofu.planIsEmpty();
+  const p = await initialized(engine, { "main.tf": noteOf("first", "hi"), "rest.tf": rest });
+  expect((await p[engine].apply()).stdout).toContain('twice = "hihi"');
+  await p[engine].planIsEmpty();
 
   p.write({ first: "drifted", "rest.tf": null });
-  expect((await p.tofu.apply("-no-color")).stdout).toContain("0 added, 1 changed, 0 destroyed");
+  expect((await p[engine].apply("-no-color")).stdout).toContain("0 added, 1 changed, 0 destroyed");
   expect(p.read("first")).toBe("hi");
 
   const adopted =
     'import {\n to = notes_note.b\n id = "found"\n}\nresource "notes_note" "b" {\n name = "found"\n text = "old"\n}';
   p.write({ "main.tf": noteOf("second", "hi") + adopted, found: "old" });
-  expect((await p.tofu.apply("-no-color")).stdout).toContain("1 imported, 1 added, 0 changed, 1 destroyed");
+  expect((await p[engine].apply("-no-color")).stdout).toContain("1 imported, 1 added, 0 changed, 1 destroyed");
   expect(["first", "second"].map((name) => p.read(name))).toEqual([null, "hi"]);
 
-  await p.tofu.apply("-destroy");
+  await p[engine].apply("-destroy");
   expect(["second", "found"].map((name) => p.read(name))).toEqual([null, null]);
 });
 

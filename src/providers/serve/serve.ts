@@ -12,7 +12,7 @@ export async function serveProvider(provider: ProviderDefinition): Promise<void>
     process.exitCode = 1;
     return;
   }
-  // Loaded here, so that programs which import the library for other things do not wait for HTTP/2.
+  // Loaded here, so that a program that imports the library for other things does not wait for them.
   const [{ definedFactory }, { handlersOf }, { listen }] = await Promise.all([
     import("../embedded/define/provider.ts"),
     import("./handlers.ts"),

@@ -1,5 +1,5 @@
 import { defineResource } from "../define/definition.ts";
-import { needsPlugin } from "../rules.ts";
+import { ProviderError } from "../define/provider-error.ts";
 import { generated } from "./attributes.ts";
 import { assumedRecipe, checkRecipe, generate, planDigits, STORED_RECIPE } from "./characters.ts";
 
@@ -15,7 +15,8 @@ export const string = defineResource({
   },
   import: (id) => ({ ...assumedRecipe(id), id, result: id }),
   upgrade(stored, version) {
-    if (version === 0) throw needsPlugin("Only releases before 3.4 read a random_string of schema version 0");
-    return assumedRecipe(stored.result ?? "", stored);
+    if (version > 0) return assumedRecipe(stored.result ?? "", stored);
+    const detail = "This random_string has schema version 0. Remove it from the state, and import its result.";
+    throw new ProviderError("The stored object is too old", detail);
   },
 });

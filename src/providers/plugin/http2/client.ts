@@ -1,5 +1,5 @@
-// As much of an HTTP/2 client as gRPC needs. A large plan is tens of thousands of small calls, and node:http2 spends
-// more on each, in streams and events, than all the rest of the call costs. docs/providers.md has the figures.
+// As much of an HTTP/2 client as gRPC needs. A large plan is tens of thousands of small calls, and through node:http2,
+// with its streams and events, each took the engine about three times the CPU.
 import type { Duplex } from "node:stream";
 import {
   contentOf,
