@@ -6,10 +6,10 @@ import { copyFromModule } from "./install/from-module.ts";
 import { openInstallation } from "./install/installation.ts";
 import { allConfigs, type GetOptions, installModules, loadModules } from "./install/modules.ts";
 import { providerNeeds } from "./install/needs.ts";
+import { peekState } from "./install/peek-state.ts";
 import { installProviders, type ProviderOptions } from "./install/providers.ts";
 import type { Project } from "./project.ts";
 import { type InitBackendOptions, initBackend } from "./state/init-backend.ts";
-import { peekState } from "./install/peek-state.ts";
 
 export interface InitOptions extends GetOptions, ProviderOptions, Omit<InitBackendOptions, "root" | "variableFlags"> {
   /** False leaves the backend as it is, and needs no credentials for it. */

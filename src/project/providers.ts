@@ -113,8 +113,17 @@ async function open(
   }
 }
 
-async function plugin({ dir, env }: Project, name: string, executable: string, cache?: CacheLocation) {
-  return (await import("../providers/plugin/factory.ts")).pluginFactory({ name, executable, dir, env, cache });
+async function plugin({ dir, env, emit }: Project, name: string, executable: string, cache?: CacheLocation) {
+  const { pluginFactory } = await import("../providers/plugin/factory.ts");
+  const log = (line: string) => emit({ type: "provider-log", provider: name, line });
+  return pluginFactory({
+    name,
+    executable,
+    dir,
+    env,
+    cache,
+    onLog: env.TF_LOG || env.TF_LOG_PROVIDER ? log : undefined,
+  });
 }
 
 function failUnlocked({ address, range }: Need): never {

@@ -29,6 +29,16 @@ test("files, modes and links that stay inside are kept", async () => {
   }
 });
 
+test("a large file in a zip comes out whole, or not at all", async () => {
+  const text = Array.from({ length: 800_000 }, (_, n) => n).join();
+  const bytes = await zipOf({ large: text });
+  const { folder, done } = unpacking(bytes, "zip");
+  await done;
+  expect(folder.read("out/large") === text).toBe(true);
+  bytes[bytes.length >> 1] ^= 1;
+  await expect(unpacking(bytes, "zip").done).rejects.toThrow(/refused/);
+});
+
 // A tar of one file, "a", in the formats that Node cannot write.
 const PACKED = {
   bz2: "QlpoOTFBWSZTWaFIJpsAAGz7gMmAAAFAAHUAAADiAB5ACAggAFRGo0ADQZBFFA9QaAH29Eoh3eiJr1aiNKxQSAg2kZgTiU0aOnoziEySeVWVqgAi+LuSKcKEhQpBNNg=",

@@ -98,11 +98,13 @@ export class ModuleInstaller implements Disposable {
 
   [Symbol.dispose](): void {
     for (const draft of this.#drafts) draft[Symbol.dispose]();
-    if (this.#records.size > 0) this.#save();
+    if (this.#records.size === 0) return;
+    this.#records.set("", { Key: "", Source: "", Dir: "." });
+    writeManifest(this.#installation.dataDir, this.#records.values());
   }
 
   async #install(key: string, source: ModuleSource, call: Call): Promise<ModuleRecord> {
-    const { dir, notice } = this.#installation;
+    const { dir, dataDir, notice } = this.#installation;
     const { location, version } = await once(this.#locations, `${call.source} ${call.version}`, () =>
       locatePackage(this.#installation, source, call.version, this.#options.defaultHost),
     );
@@ -111,8 +113,8 @@ export class ModuleInstaller implements Disposable {
     const Dir = joinFolder("", path.relative(dir, path.join(target, findSubdir(fetched, location.subdir))));
     using copy = new Draft(target);
     copyPackage(fetched, copy.path);
-    // First, so that even a crash cannot leave the old record describing the new files.
-    if (this.#records.delete(key)) this.#save();
+    // Until we are done the file is blank, so that even a crash cannot leave an old record describing new files.
+    if (this.#records.delete(key)) writeManifest(dataDir, []);
     copy.replace();
 
     notice(`- Installed ${key} from ${withoutSecrets(call.source)}${version ? ` ${version}` : ""}`);
@@ -140,11 +142,6 @@ export class ModuleInstaller implements Disposable {
 
   #packageDir(key: string): string {
     return path.join(modulesDir(this.#installation.dataDir), key);
-  }
-
-  #save(): void {
-    this.#records.set("", { Key: "", Source: "", Dir: "." });
-    writeManifest(this.#installation.dataDir, this.#records.values());
   }
 }
 

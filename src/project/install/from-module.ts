@@ -61,21 +61,16 @@ function repointCalls(
   const { files, calls } = loadModule(diskFiles(dir), ".", () => {});
   for (const file of files) {
     let { text } = file;
-    const own = [...calls.values()].filter(({ source }) => source.range.file === file);
-    for (const {
-      name,
-      source: { range },
-    } of own.sort((a, b) => b.source.range.start - a.source.range.start)) {
+    const own = [...calls.values()].map(({ source }) => source.range).filter((range) => range.file === file);
+    // From the end, so that the earlier offsets stay true.
+    for (const range of own.sort((a, b) => b.start - a.start)) {
       const written = /^"([^"$]*)"$/.exec(text.slice(range.start, range.end))?.[1] ?? "";
       if (!isLocalSource(written) || joinFolder("", written).split("/")[0] !== "..") continue;
       const { source, version } = originOf(written);
-      const pin = !version
-        ? ""
-        : file.name.endsWith(".json")
-          ? `, "version": "${version}"`
-          : `\n  version = "${version}"`;
+      const separator = file.name.endsWith(".json") ? ', "version": ' : "\n  version = ";
+      const pin = version ? separator + quoteString(version) : "";
       text = text.slice(0, range.start) + quoteString(source) + pin + text.slice(range.end);
-      notice(`- Changed the source of module.${name} from "${written}" to "${withoutSecrets(source)}"`);
+      notice(`- Changed the source "${written}" in ${file.name} to "${withoutSecrets(source)}"`);
     }
     if (text !== file.text) replaceFile(path.join(dir, file.name), text);
   }
