@@ -4,6 +4,7 @@ import type { Config } from "../../config/model.ts";
 import type { ChangeAction, Invocation, OutputChange, Plan, ResourceChange } from "../../engine/plan/model.ts";
 import type { Schemas } from "../../engine/schemas.ts";
 import { STATE_WRITER_VERSION } from "../../state/file.ts";
+import { holdsNothing } from "../../state/model.ts";
 import type { JsonInput } from "../../values/json.ts";
 import { compareStrings } from "../../values/key-order.ts";
 import { SENSITIVE, type Value } from "../../values/value.ts";
@@ -12,7 +13,7 @@ import { checksJson } from "./checks.ts";
 import { configurationJson } from "./configuration.ts";
 import { instanceJson, moduleTreeJson } from "./modules.ts";
 import { outputJson } from "./outputs.ts";
-import { holdsNothing, stateJson } from "./state.ts";
+import { stateJson } from "./state.ts";
 import { triggerEventName } from "./stream-subjects.ts";
 import { byName, pathJson, plainJson, sensitiveMask, unknownMask, unlessEmpty } from "./values.ts";
 

@@ -2,7 +2,7 @@ import { compareObjects } from "../../addresses/resource.ts";
 import { type Schemas, schemaOfBlock } from "../../engine/schemas.ts";
 import { decodeStored } from "../../engine/stored.ts";
 import { STATE_WRITER_VERSION } from "../../state/file.ts";
-import type { State, StoredObject } from "../../state/model.ts";
+import { holdsNothing, type State, type StoredObject } from "../../state/model.ts";
 import type { JsonInput } from "../../values/json.ts";
 import { checksJson } from "./checks.ts";
 import { instanceJson, moduleTreeJson } from "./modules.ts";
@@ -10,10 +10,6 @@ import { outputJson } from "./outputs.ts";
 import { byName, plainJson, sensitiveMask, unlessEmpty } from "./values.ts";
 
 const FORMAT_VERSION = "1.0";
-
-export function holdsNothing({ objects, outputs }: State): boolean {
-  return objects.size === 0 && outputs.size === 0;
-}
 
 /** What `show -json` prints for a state. */
 export function stateJson(state: State | undefined, schemas: Schemas): JsonInput {

@@ -1,6 +1,6 @@
 import { compareModules, compareObjects } from "../../addresses/resource.ts";
 import { type Schemas, schemaOfBlock } from "../../engine/schemas.ts";
-import type { State } from "../../state/model.ts";
+import { holdsNothing, type State } from "../../state/model.ts";
 import { inKeyOrder } from "../../values/key-order.ts";
 import { compareValues } from "../diff/values.ts";
 import { findEchoes, hideStrings } from "../echoes.ts";
@@ -10,7 +10,7 @@ import { renderSighting, sightingOf } from "./resource.ts";
 import { printable } from "./style.ts";
 
 export function renderState(state: State, schemas: Schemas, { style, showSensitive }: ViewOptions): string {
-  if (state.objects.size === 0 && state.outputs.size === 0) return "The state holds no resources and no outputs.\n";
+  if (holdsNothing(state)) return "The state holds no resources and no outputs.\n";
   const objects = [...state.objects.values()].sort((a, b) => compareObjects(a.address, b.address));
   const sightings = objects.map((stored) =>
     sightingOf(stored, schemaOfBlock(schemas, stored.provider.provider, stored.address.mode, stored.address.type)),
