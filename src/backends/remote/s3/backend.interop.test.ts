@@ -47,6 +47,13 @@ test("with both locks on, a holder of only the table's keeps us out, and we leav
   expect(await both.locking.holder()).toBeUndefined();
 });
 
+test("without versioning, the history is the current state", async () => {
+  const slot = await slotOf(freshName());
+  for (const serial of [1, 2]) await store(slot, serial);
+  expect(await slot.history.list(5)).toMatchObject([{ version: "null", note: { serial: 2 } }]);
+  expect(Buffer.from(await slot.history.read("null")).toString()).toBe(stateText(2));
+});
+
 const CUSTOMER_KEY = Buffer.alloc(32, "k").toString("base64");
 const KMS_KEY = "arn:aws:kms:us-east-1:111122223333:key/57ff7a43-341d-46b6-aee3-a450c9de6dc8";
 

@@ -87,15 +87,22 @@ export class S3Slot implements Slot {
       const versions = [];
       while (waiting.length > 0) {
         const batch = waiting.splice(0, HEADS_AT_ONCE).map(async (one) => {
-          const head = await this.#bucket.head(this.#key, one.version);
+          const head = await this.#bucket.head(this.#key, await this.#versionId(one.version));
           return { ...one, note: parseNote(head?.Metadata?.[NOTE_KEY]) };
         });
         versions.push(...(await Promise.all(batch)));
       }
       return versions;
     },
-    read: async (version) => (version ? (await this.#bucket.get(this.#key, version))?.bytes : undefined),
+    read: async (version) =>
+      version ? (await this.#bucket.get(this.#key, await this.#versionId(version)))?.bytes : undefined,
   };
+
+  /** What was written without versioning is listed as "null", which not every store takes for the current object. */
+  async #versionId(version: string): Promise<string | undefined> {
+    const current = version === "null" && (await this.#bucket.head(this.#key));
+    return current && (current.VersionId ?? "null") === "null" ? undefined : version;
+  }
 }
 
 /** Some regions are clouds of their own, where a bucket's name means another bucket. */
