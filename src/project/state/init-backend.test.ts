@@ -114,6 +114,12 @@ describe("a migration", () => {
     ]);
   });
 
+  test("refuses a workspace whose name could not be a path's step, before it copies anything", async () => {
+    const p = await movingFromOld({ "old/a b/terraform.tfstate": stateText(["a.odd"]) });
+    await expect(initBackend(p.library(), { forceCopy: true })).rejects.toThrow("Invalid workspace name");
+    expect(p.exists("new")).toBe(false);
+  });
+
   test("-reconfigure copies nothing", async () => {
     const p = await movingFromOld();
     await initBackend(p.library(), { reconfigure: true });

@@ -12,7 +12,7 @@ import type { Connection } from "./connection.ts";
 import { readInFlight, rememberInFlight } from "./in-flight.ts";
 import { counted, shownPath, type Site, timeStamp } from "./site.ts";
 import { type LockOptions, Store } from "./store.ts";
-import { currentWorkspace, rememberWorkspace } from "./workspace.ts";
+import { currentWorkspace, rememberWorkspace, validWorkspace } from "./workspace.ts";
 
 const OPERATION = "init -migrate-state";
 
@@ -44,7 +44,7 @@ export async function migrate(source: Connection, destination: Connection, optio
   const moving = fitsAll ? all : [all.length > 1 ? currentWorkspace(project) : DEFAULT_WORKSPACE];
   const copies: Copy[] = [];
   for (const name of moving) {
-    const from = source.site(name, OPERATION);
+    const from = source.site(validWorkspace(name, "the old backend"), OPERATION);
     const to = destination.site(fitsAll ? name : DEFAULT_WORKSPACE, OPERATION);
     if (from.slot.location === to.slot.location) continue;
     const state = await Store.peek(from);
