@@ -33,6 +33,8 @@ rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
 writeFileSync(resolve(outdir, "program.js"), outputFiles[0].contents);
 writeFileSync(resolve(outdir, "package.json"), '{ "type": "commonjs" }\n');
-writeFileSync(resolve(outdir, "cli.js"), readFileSync(resolve(root, "scripts/launcher.cjs")), { mode: 0o755 });
+for (const [name, source] of Object.entries({ "cli.js": "launcher.cjs", "inventory.js": "inventory-launcher.cjs" })) {
+  writeFileSync(resolve(outdir, name), readFileSync(resolve(root, "scripts", source)), { mode: 0o755 });
+}
 // The first run makes the code cache.
 execFileSync(process.execPath, [resolve(outdir, "cli.js"), "-help"]);

@@ -13,6 +13,7 @@ from_conda moto python=3.12 moto=5.1.22
 from_conda postgresql postgresql=18 openssl
 from_npm azurite azurite@3.35.0
 from_conda kubernetes kubernetes-server=1.34 kubernetes-client=1.34 etcd
+from_conda ansible ansible-core
 from_debian /usr/sbin/sshd openssh-server
 from_debian chromium chromium
 from_debian tmux tmux

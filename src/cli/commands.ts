@@ -1,6 +1,7 @@
 import { fail } from "../diagnostics/diagnostic.ts";
 import { didYouMean } from "../diagnostics/suggest.ts";
 import type { CommandEntry } from "./command.ts";
+import { INSPECT_COMMANDS } from "./inspect/commands.ts";
 import { INSTALL_COMMANDS } from "./install/commands.ts";
 import { LANGUAGE_COMMANDS } from "./language/commands.ts";
 import { METADATA_COMMANDS } from "./metadata/commands.ts";
@@ -18,6 +19,7 @@ export const PROGRAM: CommandEntry = {
     ...METADATA_COMMANDS,
     ...STATE_COMMANDS,
     ...TEST_COMMANDS,
+    ...INSPECT_COMMANDS,
     completion: {
       summary: "Print a script that completes commands in bash, zsh or fish",
       load: async () => (await import("./completion.ts")).completionCommand(PROGRAM),

@@ -1,4 +1,3 @@
-// Imports that happen outside a plan: the `import` command, and finding the objects to write blocks for.
 import { formatDeclaration, formatInstance, type InstanceAddress } from "../addresses/resource.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
 import type { State, StoredObject } from "../state/model.ts";
@@ -7,18 +6,14 @@ import { inspectDeclarations } from "./evaluate/inspect.ts";
 import { findModuleInstance } from "./evaluate/module-instance.ts";
 import { resourceInstance } from "./evaluate/resource-instance.ts";
 import { Walk } from "./evaluate/walk.ts";
-import type { ImportDeclaration } from "./graph/declaration.ts";
 import { createdBeforeDestroy, resourceDependencies } from "./graph/dependencies.ts";
-import { bindProvider } from "./graph/provider-binding.ts";
 import { accessToInstance } from "./objects/access.ts";
-import type { BlockToWrite } from "./plan/generate-config.ts";
-import { type ImportKey, importObject, ImportRequests } from "./plan/imports.ts";
+import { importObject } from "./plan/imports.ts";
 import { observed } from "./run/operations.ts";
-import { eachInstance, type GivenValues, type Session } from "./run/session.ts";
-import { schemaOfBlock } from "./schemas.ts";
+import type { GivenValues, Session } from "./run/session.ts";
 import { encodeStored } from "./stored.ts";
 
-interface Start {
+export interface Start {
   readonly state: State;
   readonly variables: GivenValues;
 }
@@ -69,62 +64,4 @@ export async function importInto(
   });
   await evaluator.finish();
   return stored!;
-}
-
-export interface UndeclaredImport extends BlockToWrite {
-  readonly by: ImportKey;
-}
-
-/** The objects of the `import` blocks that name no resource block, by address. */
-export async function findUndeclared(session: Session, { state, variables }: Start): Promise<UndeclaredImport[]> {
-  const { graph, schemas } = session;
-  const blocks = graph.declarations.filter(
-    (one): one is ImportDeclaration =>
-      one.kind === "import" && !graph.resources.has(formatDeclaration(one.import.resource)),
-  );
-  const bindings = new Map(
-    blocks.map((block) => {
-      const { provider, resource, range } = block.import;
-      if (resource.module.length > 0 || block.import.keys.some((key) => key !== undefined)) {
-        fail(
-          "Cannot generate this block",
-          "Blocks are generated only in the root module, and without count or for_each. Write this one yourself.",
-          range,
-        );
-      }
-      const implied = { name: resource.type.split("_")[0]!, alias: undefined, key: undefined, range: undefined };
-      return [block, bindProvider(graph.root, provider ?? implied, range)] as const;
-    }),
-  );
-  const walk = new Walk(session, { phase: "inspect", variables, lenient: true });
-  await using evaluator = new Evaluator(walk);
-  await inspectDeclarations(
-    evaluator,
-    [...blocks, ...[...bindings.values()].map(({ declaration }) => declaration)],
-    state.objects,
-    "read",
-  );
-  session.problems.throwErrors();
-
-  const requests = new ImportRequests(walk);
-  const found: UndeclaredImport[] = [];
-  await eachInstance(session, [...bindings], async ([block, binding]) => {
-    for (const { address, by } of await requests.evaluate(block)) {
-      const subject = { address: formatInstance(address) };
-      if (state.objects.has(subject.address)) continue;
-      const provider = await evaluator.providers.bind(binding, { module: walk.root }, subject.address);
-      const schema = schemaOfBlock(schemas, binding.declaration.address, "managed", address.type, block.range);
-      const { value } = await importObject(session, by, { address, provider, schema, subject, meta: undefined });
-      const written = block.import.provider?.range;
-      found.push({
-        ...address,
-        by,
-        provider: written?.file.text.slice(written.start, written.end),
-        schema: schema.block,
-        value,
-      });
-    }
-  });
-  await evaluator.finish();
-  return found.sort((a, b) => (`${a.type}.${a.name}` < `${b.type}.${b.name}` ? -1 : 1));
 }

@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
+import { formatInstance } from "../addresses/resource.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
-import { findUndeclared } from "../engine/import.ts";
-import { writeResourceBlock } from "../engine/plan/generate-config.ts";
+import { withUndeclared } from "../engine/generate/undeclared.ts";
+import { writeResourceBlock } from "../engine/generate/write-block.ts";
 import { quoteString } from "../syntax/write.ts";
 import type { PlanningOptions } from "./plan.ts";
 import { type Project, quietly } from "./project.ts";
@@ -19,20 +20,36 @@ export async function generateConfig(
   const file = path.resolve(project.dir, name);
   if (fs.existsSync(file))
     fail("The file exists", `${name} is not overwritten. Give -generate-config-out a new name, or remove that file.`);
-  const found = await withRun(
+  const blocks = await withRun(
     quietly(project),
     { ...options, operation: "plan", readOnly: true },
-    ({ session, store, variables }) => findUndeclared(session, { state: store.state, variables }),
+    ({ session, store, variables }) =>
+      withUndeclared(
+        session,
+        { state: store.state, variables },
+        () => true,
+        async ({ address, block, by, object, access }) => {
+          const written = block.provider?.range;
+          const provider = written?.file.text.slice(written.start, written.end);
+          return {
+            address,
+            by,
+            text: writeResourceBlock({ ...address, provider, schema: access.schema.block, value: object.value }),
+          };
+        },
+      ),
   );
-  const blocks = found.map((object) => ({ ...object, text: writeResourceBlock(object) }));
-  if (blocks.length === 0) return new Map();
   const sections = blocks.map(
     ({ by, text }) => `${"id" in by ? `# Imported from ${quoteString(by.id)}\n` : ""}${text}`,
   );
+  if (blocks.length > 0) writeNewFile(project, name, [HEADER, ...sections].join("\n"));
+  return new Map(blocks.map(({ address, text }) => [formatInstance(address), text.trimEnd()]));
+}
+
+export function writeNewFile({ dir }: Project, name: string, text: string): void {
   try {
-    fs.writeFileSync(file, [HEADER, ...sections].join("\n"), { flag: "wx" });
+    fs.writeFileSync(path.resolve(dir, name), text, { flag: "wx" });
   } catch (caught) {
-    fail("Cannot write the generated blocks", `${(caught as Error).message}. Give -generate-config-out another path.`);
+    fail("Cannot write the generated blocks", `${(caught as Error).message}. Check that ${name} can be made.`);
   }
-  return new Map(blocks.map(({ type, name: label, text }) => [`${type}.${label}`, text.trimEnd()]));
 }

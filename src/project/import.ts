@@ -1,14 +1,13 @@
 import path from "node:path";
 import { parseInstanceAddress } from "../addresses/parse.ts";
-import { formatInstance } from "../addresses/resource.ts";
+import { formatInstance, type InstanceAddress } from "../addresses/resource.ts";
 import { diskFiles } from "../config/files.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
 import { importInto } from "../engine/import.ts";
-import { loadProjectConfig, resolveVariables } from "./config.ts";
+import type { State } from "../state/model.ts";
 import type { Project } from "./project.ts";
-import { withRun } from "./run.ts";
+import { loadFolder, withRun } from "./run.ts";
 import type { StateOptions } from "./state/open.ts";
-import { currentWorkspace } from "./state/workspace.ts";
 
 export interface ImportOptions extends StateOptions {
   readonly address: string;
@@ -23,19 +22,19 @@ export async function importObject(project: Project, options: ImportOptions): Pr
   const address = parseInstanceAddress(options.address);
   if (address.mode !== "managed")
     fail("Invalid address", "Only a managed resource can be imported. A data source is read by every plan.");
-  const load = async () => {
-    const files = diskFiles(path.resolve(project.dir, configDir));
-    const config = await loadProjectConfig(project, { workspace: currentWorkspace(project), variableFlags, files });
-    return { config, variables: await resolveVariables(project, config.module, variableFlags) };
-  };
+  const load = () => loadFolder(project, { variableFlags, files: diskFiles(path.resolve(project.dir, configDir)) });
   await withRun(project, { ...options, operation: "import", load }, async ({ session, store, variables }) => {
-    if (store.state.objects.has(formatInstance(address))) {
-      fail(
-        "Already in the state",
-        `The state has an object at ${formatInstance(address)}. To import another there, first forget it with "terrane state rm".`,
-      );
-    }
+    refuseTaken(store.state, address);
     const stored = await importInto(session, { state: store.state, variables }, address, id);
     await store.change((journal) => journal.append([{ kind: "result", object: address, stored }]));
   });
+}
+
+export function refuseTaken(state: State, address: InstanceAddress): void {
+  if (state.objects.has(formatInstance(address))) {
+    fail(
+      "Already in the state",
+      `The state has an object at ${formatInstance(address)}. To import another there, first forget it with "terrane state rm".`,
+    );
+  }
 }

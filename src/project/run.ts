@@ -9,7 +9,7 @@ import {
   sessionFor,
 } from "../engine/run/session.ts";
 import { Values } from "../values/construct.ts";
-import { loadProjectConfig, resolveVariables } from "./config.ts";
+import { type ConfigOptions, loadProjectConfig, resolveVariables } from "./config.ts";
 import { enterWorkspace, type GuardOptions } from "./guards.ts";
 import type { Project } from "./project.ts";
 import { type OpenProviders, openProviders } from "./providers.ts";
@@ -47,8 +47,11 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
   return await work({ config, variables, store, providers, session: sessionFor(config, base) });
 }
 
-async function loadFolder(project: Project, { variableFlags }: RunOptions) {
-  const config = await loadProjectConfig(project, { workspace: currentWorkspace(project), variableFlags });
+export async function loadFolder(
+  project: Project,
+  { variableFlags, files }: Pick<ConfigOptions, "variableFlags" | "files">,
+) {
+  const config = await loadProjectConfig(project, { workspace: currentWorkspace(project), variableFlags, files });
   return { config, variables: await resolveVariables(project, config.module, variableFlags) };
 }
 

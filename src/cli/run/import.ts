@@ -1,3 +1,5 @@
+import { fail } from "../../diagnostics/diagnostic.ts";
+import { type Generated, importGenerating } from "../../project/import-generate.ts";
 import { importObject } from "../../project/import.ts";
 import { printable } from "../../views/text/style.ts";
 import { defineCommand, flag, INPUT_FLAG, LOCK_FLAGS, STATE_PATH_FLAGS, VARIABLE_FLAGS } from "../command.ts";
@@ -10,6 +12,7 @@ export const importCommand = defineCommand({
     "An import block does the same as part of a plan, which can be read first.",
   flags: {
     configDir: flag.string("config", "DIR", "Read the code from this folder. The state stays the current folder's."),
+    generate: flag.bool("generate", "Write the resource block too, to a new file TYPE.NAME.tf."),
     ...VARIABLE_FLAGS,
     parallelism: flag.count("parallelism", undefined),
     ignoreRemoteVersion: flag.bool("ignore-remote-version", undefined),
@@ -20,10 +23,23 @@ export const importCommand = defineCommand({
   showsPlan: () => "nothing",
 
   async run({ flags, args: [address = "", id = ""], project, view, stdout, style }) {
-    await importObject(project, { ...flags, address, id });
+    const options = { ...flags, address, id };
+    if (flags.generate && flags.configDir)
+      fail("Conflicting flags", "-generate writes to this folder. Leave -config out.");
+    const generated = await (flags.generate ? importGenerating(project, options) : importObject(project, options));
     view.flush();
-    const advice = `${printable(address)} is now in the state. Run "terrane plan" to see how it differs from the code.`;
+    const next = generated ? describe(generated) : 'Run "terrane plan" to see how it differs from the code.';
+    const advice = printable(`${address} is now in the state. ${next}`);
     stdout.write(`\n${style.bold(style.green("Import successful!"))}\n\n${advice}\n`);
     return 0;
   },
 });
+
+function describe({ file, text, variables, remarks }: Generated): string {
+  const secrets = variables.length > 0 ? `\nIts secrets are not written. Give values to: ${variables.join(", ")}.` : "";
+  const verdict =
+    remarks.length === 0
+      ? "With this block the provider plans no change."
+      : `A plan will not be empty yet:\n${remarks.map((remark) => `  - ${remark}`).join("\n")}`;
+  return `Its block is in ${file}:\n\n${text}\n${verdict}${secrets}`;
+}

@@ -16,25 +16,34 @@ export interface BlockToWrite {
   readonly schema: BlockSchema;
   /** With its sensitive marks. */
   readonly value: Value;
+  /** For a tidy block: what is null is left out, and this gives the expression that stands for a sensitive argument. */
+  readonly secret?: ((argument: string) => string) | undefined;
 }
 
 /** A resource block that describes an existing object. It holds no sensitive value. */
-export function writeResourceBlock({ type, name, provider, schema, value }: BlockToWrite): string {
-  const body = (provider === undefined ? "" : `provider = ${provider}\n`) + bodyOf(schema, value, true);
+export function writeResourceBlock({ type, name, provider, schema, value, secret }: BlockToWrite): string {
+  const body = (provider === undefined ? "" : `provider = ${provider}\n`) + bodyOf(schema, value, secret, true);
   return formatSource({
     name: "<generated>",
     text: `resource ${quoteString(type)} ${quoteString(name)} {\n${body}}\n`,
   });
 }
 
-function bodyOf({ attributes, blocks }: BlockSchema, object: Value, isTop: boolean): string {
+function bodyOf(
+  { attributes, blocks }: BlockSchema,
+  object: Value,
+  secret: BlockToWrite["secret"],
+  isTop = false,
+): string {
   let text = "";
   for (const [name, attribute] of attributes) {
     // The legacy SDK calls `id` optional, although no configuration may set it.
     if (!isArgument(attribute) || (isTop && name === "id" && attribute.computed)) continue;
     const value = memberOf(object, name);
     if (attribute.deprecated && !attribute.required && (attribute.computed || value.kind === "null")) continue;
-    text += `${name} = ${argumentOf(attribute, value)}\n`;
+    if (secret === undefined) text += `${name} = ${argumentOf(attribute, value)}\n`;
+    else if (value.kind !== "null")
+      text += `${name} = ${value.deepMarks === 0 ? literalOf(attribute, value) : secret(name)}\n`;
   }
   for (const [name, { nesting, block }] of blocks) {
     const value = memberOf(object, name);
@@ -42,10 +51,10 @@ function bodyOf({ attributes, blocks }: BlockSchema, object: Value, isTop: boole
     if (value.marks !== 0) text += `${name} {} # sensitive\n`;
     else if (nesting === "map" && isMapping(value)) {
       for (const [key, element] of value.entries)
-        text += `${name} ${quoteString(key)} {\n${bodyOf(block, element, false)}}\n`;
+        text += `${name} ${quoteString(key)} {\n${bodyOf(block, element, secret)}}\n`;
     } else {
       for (const element of nesting === "single" || nesting === "group" ? [value] : childValues(value))
-        text += `${name} {\n${bodyOf(block, element, false)}}\n`;
+        text += `${name} {\n${bodyOf(block, element, secret)}}\n`;
     }
   }
   return text;
@@ -57,9 +66,12 @@ function isArgument({ required, optional }: AttributeSchema): boolean {
 
 function argumentOf(attribute: AttributeSchema, value: Value): string {
   if (attribute.sensitive || (value.deepMarks !== 0 && !attribute.nested)) return "null # sensitive";
-  if (value.kind !== "string") return writeValue(argumentsOnly(attribute, value));
   // The legacy SDK stores an unset string as an empty one.
-  if (value.value === "" && attribute.optional) return "null";
+  return value.kind === "string" && value.value === "" && attribute.optional ? "null" : literalOf(attribute, value);
+}
+
+function literalOf(attribute: AttributeSchema, value: Value): string {
+  if (value.kind !== "string") return writeValue(argumentsOnly(attribute, value));
   const decoded = decodedJson(value.value);
   return decoded ? `jsonencode(${writeValue(decoded)})` : writeValue(value);
 }

@@ -1,0 +1,128 @@
+import { formatObject } from "../../addresses/resource.ts";
+import { diagnosticsOf, fail } from "../../diagnostics/diagnostic.ts";
+import { apply } from "../../project/apply.ts";
+import { driftAt, findDrift, proposeRemedy, writeCodeChange } from "../../project/drift/drift.ts";
+import type { Drift } from "../../project/drift/find.ts";
+import type { PlanningOptions } from "../../project/plan.ts";
+import type { Project } from "../../project/project.ts";
+import { stringifyJson } from "../../values/json.ts";
+import { driftJson, renderDrift } from "../../views/drift.ts";
+import { planForPeople } from "../../views/echoes.ts";
+import { printable } from "../../views/text/style.ts";
+import { type Context, defineCommand, flag, INPUT_FLAG, LOCK_FLAGS, VARIABLE_FLAGS } from "../command.ts";
+import type { FlagValues } from "../flags.ts";
+import { unifiedDiff } from "../language/diff.ts";
+
+const HAS_DRIFT = 2;
+const REMEDIES = ["revert", "adopt", "ignore"] as const;
+type Remedy = (typeof REMEDIES)[number];
+
+const FLAGS = {
+  json: flag.bool("json", "Write the list as JSON."),
+  revert: flag.list("revert", "ADDRESS", "Change this object back to what the code says. May be repeated."),
+  adopt: flag.list("adopt", "ADDRESS", "Write this object's real values into the code. May be repeated."),
+  ignore: flag.list("ignore", "ADDRESS", "Add what changed in this object to its ignore_changes. May be repeated."),
+  autoApprove: flag.bool("auto-approve", "Do not ask before a remedy."),
+  parallelism: flag.count("parallelism", "How many objects may be read at once. The default is 10."),
+  ...VARIABLE_FLAGS,
+  ...INPUT_FLAG,
+  ...LOCK_FLAGS,
+};
+
+type DriftContext = Context<FlagValues<typeof FLAGS>>;
+
+export const drift = defineCommand({
+  description:
+    "Lists what has changed outside the code, and exits with 2 if anything has. By itself it changes nothing.\n\n" +
+    "On a terminal it then offers the remedies, one object at a time.",
+  flags: FLAGS,
+  view: ({ json }) => (json ? "data" : "text"),
+
+  async run(context) {
+    const { flags, project, view, stdout, style, terminal } = context;
+    const asked = REMEDIES.flatMap((remedy) => flags[remedy].map((address) => ({ remedy, address })));
+    if (asked.length > 0 && flags.json) fail("Conflicting flags", "-json only lists. Leave it out to apply a remedy.");
+    const drifts = await findDrift(onlyDiagnostics(project), optionsOf(context), (plan) => planForPeople(plan, false));
+    view.flush();
+    for (const { address } of asked) driftAt(drifts, address);
+    for (const { remedy, address } of asked) if (!(await mend(context, remedy, address))) return 1;
+    if (asked.length > 0) return 0;
+
+    if (flags.json) stdout.write(`${stringifyJson(driftJson(drifts), { indent: 2 })}\n`);
+    else if (drifts.length === 0) stdout.write("Nothing has changed outside the code.\n");
+    else if (project.ask && terminal.streams.stdin.isTTY) return (await offerRemedies(context, drifts)) ? 0 : HAS_DRIFT;
+    else {
+      const advice = "To settle one, run this again with -revert=ADDRESS, -adopt=ADDRESS or -ignore=ADDRESS.";
+      stdout.write(
+        `Changed outside the code:\n\n${drifts.map((one) => renderDrift(one, style)).join("\n")}\n${advice}\n`,
+      );
+    }
+    return drifts.length > 0 ? HAS_DRIFT : 0;
+  },
+});
+
+function optionsOf({ flags: { variableFlags, lock, lockTimeoutMs, parallelism } }: DriftContext): PlanningOptions {
+  return { variableFlags, lock, lockTimeoutMs, parallelism };
+}
+
+function onlyDiagnostics(project: Project): Project {
+  return {
+    ...project,
+    emit: (event) => (event.type === "diagnostic" || event.type === "provider-silent") && project.emit(event),
+  };
+}
+
+/** Whether all were settled. */
+async function offerRemedies(context: DriftContext, drifts: readonly Drift[]): Promise<boolean> {
+  const { project, stdout, style, view } = context;
+  const description =
+    "revert: put it back. adopt: write it into the code. ignore: leave it to others. Anything else skips it.";
+  let isSettled = true;
+  for (const one of drifts) {
+    stdout.write(`\n${renderDrift(one, style)}\n`);
+    const answer = await project.ask?.({ title: "Revert, adopt or ignore?", description });
+    if (answer === undefined) return false;
+    const remedy = REMEDIES.find((word) => answer !== "" && word.startsWith(answer.toLowerCase()));
+    try {
+      if (!remedy || !(await mend(context, remedy, formatObject(one.address)))) isSettled = false;
+    } catch (caught) {
+      for (const diagnostic of diagnosticsOf(caught)) project.emit({ type: "diagnostic", diagnostic });
+      view.flush();
+      isSettled = false;
+    }
+  }
+  return isSettled;
+}
+
+/** False if it was not approved. */
+async function mend(context: DriftContext, remedy: Remedy, address: string): Promise<boolean> {
+  const { project, stdout, view } = context;
+  if (remedy === "revert") {
+    const { applied, counts } = await apply(project, {
+      ...optionsOf(context),
+      targets: [address],
+      approve: () => approves(context),
+    });
+    if (applied) view.show({ type: "applied", mode: "normal", counts });
+    return applied;
+  }
+  const change = await proposeRemedy(onlyDiagnostics(project), optionsOf(context), remedy, address);
+  stdout.write(printable(unifiedDiff(change.name, change.before, change.after).replaceAll("\r\n", "\n")));
+  if (!(await approves(context))) return false;
+  writeCodeChange(project, change);
+  stdout.write(printable(`\nChanged ${change.name}.\n`));
+  return true;
+}
+
+async function approves({ flags, terminal, stdout, style, view }: DriftContext): Promise<boolean> {
+  if (flags.autoApprove) return true;
+  view.flush();
+  stdout.write("\n");
+  const answer = await terminal.ask(
+    { title: "Make this change?", description: "Only 'yes' will be accepted to approve." },
+    stdout,
+    style,
+  );
+  if (answer !== "yes") stdout.write("Nothing was changed.\n");
+  return answer === "yes";
+}

@@ -1,0 +1,112 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { project } from "../../../test/rig/project.ts";
+import { defineProvider, defineResource, Shapes } from "../../library/index.ts";
+import { apply } from "../apply.ts";
+import { plan } from "../plan.ts";
+import { findDrift, proposeRemedy, writeCodeChange } from "./drift.ts";
+
+/** Applies `text`, and then makes the `outside` changes to every object. */
+async function drifted(text, outside) {
+  let changes = {};
+  const box = defineResource({
+    attributes: {
+      size: { shape: Shapes.number, optional: true },
+      note: { shape: Shapes.string, optional: true },
+      zones: { shape: Shapes.list(Shapes.string), optional: true },
+      labels: { shape: Shapes.map(Shapes.string), optional: true },
+      password: { shape: Shapes.string, optional: true, sensitive: true },
+      etag: { shape: Shapes.string, computed: true },
+    },
+    create: () => ({ etag: "first" }),
+    read: () => changes,
+  });
+  const folder = project({ "main.tf": text });
+  const library = folder.library({
+    providers: new Map([["hashicorp/toy", defineProvider({ resources: { toy_box: box } })]]),
+  });
+  await apply(library);
+  changes = outside;
+  return { folder, library };
+}
+
+const block = (body) => `resource "toy_box" "a" {${body}}\n`;
+const labels = (entries) => ({ labels: new Map(Object.entries(entries)) });
+
+test.each([
+  ["adopt", "a literal", "\n  size   = 1 # why\n", { size: 2 }, "\n  size   = 2 # why\n"],
+  ["adopt", "an unset argument", "\n\tsize = 1\n", { note: "${x}" }, '\n\tsize = 1\n\tnote = "$${x}"\n'],
+  [
+    "adopt",
+    "a block on one line",
+    " size = 1 ",
+    { note: "n", zones: ["a"] },
+    '\n  size = 1\n  note = "n"\n  zones = ["a"]\n',
+  ],
+  ["adopt", "a heredoc", "\n  note = <<E\nold\nE\n  size = 1\n", { note: "new" }, '\n  note = "new"\n  size = 1\n'],
+  [
+    "adopt",
+    "a list, with CRLF",
+    '\r\n  zones = ["a"]\r\n',
+    { zones: ["a", "b"], size: 1 },
+    '\r\n  zones = ["a", "b"]\r\n  size = 1\r\n',
+  ],
+  [
+    "adopt",
+    "keys of a map, beside one that is computed",
+    '\n  labels = {\n    a = lower("A") # kept\n    b = "2"\n    c = "3"\n  }\n',
+    labels({ a: "a", c: "4", "d.e": "5" }),
+    '\n  labels = {\n    a = lower("A") # kept\n    c = "4"\n    "d.e" = "5"\n  }\n',
+  ],
+  [
+    "ignore",
+    "no lifecycle",
+    "\n  size = 1\n",
+    { size: 2 },
+    "\n  size = 1\n  lifecycle {\n    ignore_changes = [size]\n  }\n",
+  ],
+  [
+    "ignore",
+    "a key, beside other entries",
+    '\n  labels = { a = "1" }\n  lifecycle { ignore_changes = [note] }\n',
+    labels({ a: "2" }),
+    '\n  labels = { a = "1" }\n  lifecycle { ignore_changes = [note, labels["a"]] }\n',
+  ],
+])("%s: %s", async (remedy, _, before, outside, after) => {
+  const { folder, library } = await drifted(block(before), outside);
+  writeCodeChange(library, await proposeRemedy(library, {}, remedy, "toy_box.a"));
+  expect(folder.read("main.tf")).toBe(block(after));
+  expect((await plan(library)).applyable).toBe(false);
+});
+
+test.each([
+  ["UTF-8 with a mark", (text) => Buffer.from(`\uFEFF${text}`)],
+  ["UTF-16", (text) => Buffer.from(`\uFEFF${text}`, "utf16le")],
+])("an edit keeps a file in %s", async (_, encode) => {
+  const { folder, library } = await drifted(encode(block(" size = 1 ")), { size: 2 });
+  writeCodeChange(library, await proposeRemedy(library, {}, "adopt", "toy_box.a"));
+  expect(readFileSync(folder.at("main.tf"))).toEqual(encode(block(" size = 2 ")));
+});
+
+test.each([
+  [
+    "a computed value",
+    "toy_box.a",
+    `locals { size = 1 }\n${block(" size = local.size ")}`,
+    { size: 2 },
+    /comes from local.size, at main.tf line 2/,
+  ],
+  ["several instances", "toy_box.a[0]", block("\ncount = 2\nsize = 1\n"), { size: 2 }, /one of 2 instances/],
+  ["a secret", "toy_box.a", block(' password = "old" '), { password: "c4n4ry" }, /^(?!.*c4n4ry).*is sensitive/],
+  ["a deleted object", "toy_box.a", block(""), null, /no longer exists/],
+])("adopting does not guess about %s", async (_, address, text, outside, message) => {
+  const { library } = await drifted(text, outside);
+  await expect(proposeRemedy(library, {}, "adopt", address)).rejects.toThrow(message);
+});
+
+test("computed noise, ignored arguments and changes of the code are no drift", async () => {
+  const text = (size) => block(`\nsize = ${size}\nlifecycle { ignore_changes = [note] }\n`);
+  const { folder, library } = await drifted(text(1), { etag: "second", note: "theirs" });
+  folder.write({ "main.tf": text(2) });
+  expect(await findDrift(library, {}, (seen) => seen)).toEqual([]);
+});

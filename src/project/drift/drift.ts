@@ -1,0 +1,99 @@
+import fs from "node:fs";
+import path from "node:path";
+import { parseInstanceAddress } from "../../addresses/parse.ts";
+import { formatDeclaration, formatInstance, formatObject } from "../../addresses/resource.ts";
+import { placeOf } from "../../config/duplicates.ts";
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { Range } from "../../diagnostics/source.ts";
+import { didYouMean } from "../../diagnostics/suggest.ts";
+import { applyEdits } from "../../syntax/edit.ts";
+import { parseFile } from "../../syntax/parse.ts";
+import { encodeLike, hasUtf8Mark, readSource, undecodableAt } from "../../syntax/text.ts";
+import type { NativeBody } from "../../syntax/tree.ts";
+import type { Plan } from "../model.ts";
+import { type PlanningOptions, withPlan } from "../plan.ts";
+import type { Project } from "../project.ts";
+import type { Run } from "../run.ts";
+import { adoptionEdits, ignoringEdits } from "./edits.ts";
+import { type Drift, driftOf } from "./find.ts";
+
+/** A change to one file of the configuration, not yet written. */
+export interface CodeChange {
+  readonly name: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+/** What has changed outside the code. It changes nothing. `seen` may hide more of the plan's values. */
+export function findDrift(project: Project, options: PlanningOptions, seen: (plan: Plan) => Plan): Promise<Drift[]> {
+  return withPlan(project, options, async (plan) => driftOf(seen(plan)));
+}
+
+export function driftAt(drifts: readonly Drift[], address: string): Drift {
+  const wanted = formatInstance(parseInstanceAddress(address));
+  const ids = drifts.map((drift) => formatObject(drift.address));
+  return (
+    drifts[ids.indexOf(wanted)] ??
+    fail(
+      "No drift there",
+      `${wanted} has not changed outside the code.${didYouMean(wanted, ids)} Run "terrane drift" to see what has.`,
+    )
+  );
+}
+
+/** The edit that makes the code take an object's real values, or leave them alone. */
+export function proposeRemedy(
+  project: Project,
+  options: PlanningOptions,
+  remedy: "adopt" | "ignore",
+  address: string,
+): Promise<CodeChange> {
+  return withPlan(project, options, async (plan, run) => {
+    const drift = driftAt(driftOf(plan), address);
+    const { body, schema } = ownBlock(run, plan, drift);
+    const edits =
+      remedy === "adopt" ? adoptionEdits(body, schema, drift.differences) : ignoringEdits(body, drift.differences);
+    const { file } = body.range;
+    return { name: file.name, before: file.text, after: applyEdits(file, edits) };
+  });
+}
+
+/** The block as it is written, if it is the user's to edit and an edit would concern this object alone. */
+function ownBlock({ session: { graph } }: Run, { changes }: Plan, { address, isGone }: Drift) {
+  const { resource, module, schema } = graph.resources.get(formatDeclaration(address))!;
+  const refuse = (detail: string) =>
+    fail("The code is not edited", `${formatObject(address)} ${detail}`, resource.range);
+  const place = placeOf(resource.range);
+  if (isGone) refuse(`no longer exists. Make it again with -revert, or remove its block, at ${place}.`);
+  if (module.config.isRemote)
+    refuse(`comes from a downloaded module, at ${place}. Change the arguments of the module's call instead.`);
+  const served = changes.filter(
+    (change) => graph.resources.get(formatDeclaration(change.address))?.resource === resource,
+  );
+  if (served.length > 1)
+    refuse(
+      `is one of ${served.length} instances of the block at ${place}, and an edit would change them all. Change what its value comes from.`,
+    );
+  if (resource.body.kind !== "native")
+    refuse(`is written in JSON or changed by an override file. Edit it yourself, at ${place}.`);
+  if (undecodableAt(resource.range.file.text) >= 0)
+    refuse(`is in a file with bytes that are not UTF-8, which an edit would lose. Save it as UTF-8.`);
+  return { body: writtenBody(resource.range), schema: schema.block };
+}
+
+/** With the meta-arguments, which the configuration's model has taken out. */
+function writtenBody({ file, start }: Range): NativeBody {
+  return (parseFile(file).body as NativeBody).blocks.find(({ header }) => header.start === start)!.body as NativeBody;
+}
+
+export function writeCodeChange({ dir }: Project, { name, before, after }: CodeChange): void {
+  const file = path.resolve(dir, name);
+  if (readSource(file, name).text !== before)
+    fail("The file has changed", `${name} was edited in the meantime, and is left as it is. Run the command again.`);
+  const original = fs.readFileSync(file);
+  try {
+    fs.writeFileSync(file, encodeLike(original, hasUtf8Mark(original) ? `\uFEFF${after}` : after));
+  } catch (caught) {
+    fail("Cannot write the file", `${(caught as Error).message}. Check that you may change ${name}.`);
+  }
+}

@@ -1,0 +1,97 @@
+import fs from "node:fs";
+import path from "node:path";
+import { parseInstanceAddress } from "../addresses/parse.ts";
+import { formatInstance, formatResourceName } from "../addresses/resource.ts";
+import { type ConfigFiles, diskFiles } from "../config/files.ts";
+import { fail } from "../diagnostics/diagnostic.ts";
+import { tidyConfig } from "../engine/generate/tidy.ts";
+import { writeResourceBlock } from "../engine/generate/write-block.ts";
+import { withUndeclared } from "../engine/generate/undeclared.ts";
+import { encodeStored } from "../engine/stored.ts";
+import { quoteString } from "../syntax/write.ts";
+import { writeNewFile } from "./generate-config.ts";
+import { type ImportOptions, refuseTaken } from "./import.ts";
+import type { Project } from "./project.ts";
+import { loadFolder, withRun } from "./run.ts";
+
+export interface Generated {
+  readonly file: string;
+  readonly text: string;
+  /** The variables that stand for the object's secrets, and need values. */
+  readonly variables: readonly string[];
+  /** Why a plan would not be empty. */
+  readonly remarks: readonly string[];
+}
+
+/** Imports an object, and writes a block for it to a new file. */
+export async function importGenerating(project: Project, options: ImportOptions): Promise<Generated> {
+  const address = parseInstanceAddress(options.address);
+  if (address.mode !== "managed" || address.module.length > 0 || address.key !== undefined) {
+    fail(
+      "Cannot generate this block",
+      "Give the address as TYPE.NAME. Blocks are generated only in the root module, and without count or for_each.",
+    );
+  }
+  const name = formatResourceName(address);
+  const file = `${name}.tf`;
+  if (fs.existsSync(path.join(project.dir, file)))
+    fail("The file exists", `${file} is not overwritten. Rename it, or choose another address.`);
+  const files = withFile(
+    diskFiles(project.dir),
+    file,
+    `import {\n  to = ${name}\n  id = ${quoteString(options.id)}\n}\n`,
+  );
+  const load = () => loadFolder(project, { ...options, files });
+
+  return withRun(
+    project,
+    { ...options, operation: "import", load },
+    async ({ config, session, store, variables: given }) => {
+      refuseTaken(store.state, address);
+      if (config.module.resources.has(name))
+        fail("The block exists", `The configuration declares ${name} already. Import it without -generate.`);
+      const isWanted = (wanted: { type: string; name: string }) =>
+        formatResourceName({ ...wanted, mode: "managed" }) === formatInstance(address);
+      const [found] = await withUndeclared(
+        session,
+        { state: store.state, variables: given },
+        isWanted,
+        async ({ object, access }) => {
+          const tidied = await tidyConfig(await access.provider.get(), address.type, access.schema.block, object);
+          const placement = {
+            address,
+            provider: access.provider.address,
+            tainted: false,
+            dependencies: [],
+            createBeforeDestroy: false,
+          };
+          return { ...tidied, schema: access.schema.block, stored: encodeStored(object, access.schema, placement) };
+        },
+      );
+      const { config: value, remarks, schema, stored } = found!;
+
+      const variables: string[] = [];
+      const secret = (argument: string) => {
+        let variable = `${address.name}_${argument}`;
+        while (variables.includes(variable) || config.module.variables.has(variable)) variable += "_";
+        variables.push(variable);
+        return `var.${variable}`;
+      };
+      const block = writeResourceBlock({ ...address, provider: undefined, schema, value, secret });
+      const text = [block, ...variables.map((variable) => `variable "${variable}" {\n  sensitive = true\n}\n`)].join(
+        "\n",
+      );
+      // The block comes first: an object in the state without one would be planned for destruction.
+      writeNewFile(project, file, text);
+      await store.change((journal) => journal.append([{ kind: "result", object: address, stored }]));
+      return { file, text, variables, remarks };
+    },
+  );
+}
+
+function withFile(files: ConfigFiles, name: string, text: string): ConfigFiles {
+  return {
+    list: (dir) => (dir === "." ? [...(files.list(dir) ?? []), name] : files.list(dir)),
+    read: (wanted) => (wanted === name ? { name, text } : files.read(wanted)),
+  };
+}
