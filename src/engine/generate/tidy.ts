@@ -58,37 +58,42 @@ export async function tidyConfig(
 
   let config = argumentsOf(schema, object.value, true);
   let best = await attempt(config);
+  const dropIf = async (
+    { path, absent }: Optional,
+    isFine: (trial: Trial, present: Value, without: Value) => boolean | Promise<boolean>,
+  ) => {
+    const present = valueAt(config, path);
+    if (present === undefined || identical(present, absent)) return;
+    const without = replaced(config, path, absent);
+    const trial = await attempt(without);
+    if (await isFine(trial, present, without)) [config, best] = [without, trial];
+  };
+
   // Empty values go first: of two arguments that exclude each other, the one that says something stays.
   const optionals = optionalsIn(schema, config, []);
   const isBlank = ({ path }: Optional) => isEmpty(valueAt(config, path)!);
-  for (const { path, absent, isComputed } of [
-    ...optionals.filter(isBlank),
-    ...optionals.filter((one) => !isBlank(one)),
-  ]) {
-    const present = valueAt(config, path);
-    if (present === undefined) continue;
-    const without = replaced(config, path, absent);
-    const trial = await attempt(without);
-    const isBetter =
-      trial.errors.length < best.errors.length ||
-      (best.errors.length === 0 && trial.errors.length === 0 && trial.differing.length < best.differing.length);
-    const isAsGood =
-      trial.errors.length === best.errors.length &&
-      (trial.errors.length > 0 ? isEmpty(present) : trial.differing.every((name) => best.differing.includes(name)));
-    const saysNothing = async () =>
-      !isComputed ||
-      isEmpty(present) ||
-      present.deepMarks !== 0 ||
-      childValues(present).length > 0 ||
-      isDefault(without, path);
-    if (isBetter || (isAsGood && (await saysNothing()))) [config, best] = [without, trial];
+  const ordered = [...optionals.filter(isBlank), ...optionals.filter((one) => !isBlank(one))];
+  for (const optional of ordered) {
+    if (best.errors.length === 0) break;
+    await dropIf(
+      optional,
+      ({ errors }, present) =>
+        errors.length < best.errors.length || (errors.length === best.errors.length && isEmpty(present)),
+    );
   }
+  for (const optional of best.errors.length === 0 ? ordered : []) {
+    await dropIf(optional, ({ errors, differing }, present, without) => {
+      if (errors.length > 0 || differing.some((name) => !best.differing.includes(name))) return false;
+      const isNoise = isEmpty(present) || present.deepMarks !== 0 || childValues(present).length > 0;
+      return (
+        !optional.isComputed || isNoise || differing.length < best.differing.length || isDefault(without, optional.path)
+      );
+    });
+  }
+  const { errors, differing } = best;
   return {
     config,
-    remarks:
-      best.errors.length > 0
-        ? best.errors.map(({ summary }) => summary)
-        : best.differing.map((name) => `${name} would change`),
+    remarks: errors.length > 0 ? errors.map(({ summary }) => summary) : differing.map((name) => `${name} would change`),
   };
 }
 
