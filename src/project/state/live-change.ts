@@ -10,12 +10,19 @@ import { shownPath, type Site } from "./site.ts";
 import { SnapshotTimer } from "./snapshot-timer.ts";
 import type { StoredState } from "./stored-state.ts";
 
+export interface SnapshotPace {
+  readonly delayMs: number;
+  /** A result counts as kept only once the backend has it. */
+  readonly saveEachStep: boolean;
+}
+
 /** The journal of a running apply, and the snapshots that follow it to the backend. */
 export class LiveChange implements Journal, Disposable {
   readonly #site: Site;
   readonly #stored: StoredState;
   readonly #file: JournalFile;
   readonly #timer: SnapshotTimer;
+  readonly #savesEachStep: boolean;
   #ledger: Ledger;
   /** Folded when a snapshot needs them, so that a step costs the same however large the state is. */
   #unfolded: JournalRecord[] = [];
@@ -24,22 +31,26 @@ export class LiveChange implements Journal, Disposable {
   /** Once set, nothing new may start. */
   #failure: unknown;
 
-  constructor(site: Site, stored: StoredState, snapshotDelayMs: number) {
+  constructor(site: Site, stored: StoredState, { delayMs, saveEachStep }: SnapshotPace) {
     const { lineage } = stored.stamped(stored.state);
     this.#site = site;
     this.#stored = stored;
     this.#ledger = ledgerOf({ ...stored.state, lineage });
     this.#file = new JournalFile(site, { base: stored.digest, lineage, writer: thisProcess() });
-    this.#timer = new SnapshotTimer(snapshotDelayMs, () => this.#snapshot());
+    this.#timer = new SnapshotTimer(delayMs, () => this.#snapshot());
+    this.#savesEachStep = saveEachStep;
   }
 
   async append(records: readonly JournalRecord[]): Promise<void> {
     const facts = records.filter(({ kind }) => kind !== "intent");
     const accepted = this.#failure ? facts : records;
     for (const record of accepted) this.#unfolded.push(record);
-    if (facts.length > 0) this.#timer.request();
+    const isAwaited = facts.length > 0 && this.#savesEachStep;
+    if (facts.length > 0 && !isAwaited) this.#timer.request();
     try {
       await this.#file.append(accepted);
+      if (isAwaited) await this.#timer.takeNext();
+      if (isAwaited && this.#failure) throw this.#failure;
     } catch (caught) {
       for (const record of accepted) if (record.kind === "intent") this.#refused.add(record);
       this.#failure ??= caught;

@@ -21,6 +21,8 @@ export interface StateOptions extends LockOptions, Pick<RootOptions, "variableFl
   readonly stateOut?: string | undefined;
   /** "-" for none. */
   readonly backup?: string | undefined;
+  /** A step is complete only once the backend has it: for a run whose journal would die with its machine. */
+  readonly saveEachStep?: boolean | undefined;
 }
 
 /** Which state is meant. Plain data, for a saved plan to hold. */

@@ -7,6 +7,7 @@ export class SnapshotTimer {
   readonly #take: () => Promise<void>;
   #timer: NodeJS.Timeout | undefined;
   #running: Promise<void> | undefined;
+  #queued: Promise<void> | undefined;
   #isWanted = false;
   #isStopped = false;
   #lastDurationMs = Infinity;
@@ -23,6 +24,15 @@ export class SnapshotTimer {
     if (this.#timer || this.#running || this.#isStopped) return;
     const wait = Math.max(this.#delayMs, this.#restUntil - performance.now());
     this.#timer = setTimeout(() => (this.#running = this.#run()), wait);
+  }
+
+  /** In place of `request`: resolves once a snapshot that began after this call has ended. There is no delay or rest. */
+  takeNext(): Promise<void> {
+    this.#queued ??= Promise.resolve(this.#running).then(() => {
+      this.#queued = undefined;
+      return (this.#running = this.#run());
+    });
+    return this.#queued;
   }
 
   async #run(): Promise<void> {
@@ -42,6 +52,6 @@ export class SnapshotTimer {
   async stop(): Promise<void> {
     this.#isStopped = true;
     clearTimeout(this.#timer);
-    await this.#running;
+    await (this.#queued ?? this.#running);
   }
 }

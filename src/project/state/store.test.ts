@@ -94,6 +94,23 @@ describe("while applying", () => {
     expect(files(later)).toEqual([]);
   });
 
+  test("with saveEachStep, a result is in the backend before it is reported, and results share uploads", async () => {
+    const machine = new Machine(true);
+    const work = async (journal) => {
+      const steps = ["a.one", "a.two", "a.three"].map(async (address) => {
+        await journal.append([result(address)]);
+        expect(String(machine.bucket.bytes)).toContain(address);
+      });
+      await Promise.all(steps);
+      expect(JSON.parse(machine.bucket.bytes).serial).toBe(1);
+      machine.disk.before = (operation) => operation === "upload" && fail("Forbidden", "");
+      await expect(journal.append([result("a.four")])).rejects.toThrow("Forbidden");
+      machine.disk.before = () => {};
+    };
+    await run(machine, "apply", work, { saveEachStep: true });
+    expect(String(machine.bucket.bytes)).toContain("a.four");
+  });
+
   test("an apply that changes nothing writes nothing", async () => {
     const machine = new Machine(true, undefined, theirs());
     await run(machine, "apply", (journal) => journal.append([result("a.theirs")]));

@@ -4,7 +4,7 @@ import type { Journal } from "../../state/records.ts";
 import { reporter } from "../project.ts";
 import { gitWarning } from "./git-warning.ts";
 import { inFlightWarning, readInFlight } from "./in-flight.ts";
-import { LiveChange } from "./live-change.ts";
+import { LiveChange, type SnapshotPace } from "./live-change.ts";
 import { lockSlot } from "./lock.ts";
 import { type FoundJournal, findJournal, recover, refuseLiveJournal } from "./recovery.ts";
 import type { Site } from "./site.ts";
@@ -30,6 +30,7 @@ export interface StoreOptions extends LockOptions {
   /** Stands for the slot's own state, which the first write replaces: `-state` beside `-state-out`. */
   readonly startFrom?: State | undefined;
   readonly snapshotDelayMs?: number;
+  readonly saveEachStep?: boolean | undefined;
 }
 
 /** One state, open for a command. Disposing releases its lock. */
@@ -37,7 +38,7 @@ export class Store implements AsyncDisposable {
   readonly site: Site;
   readonly #stored: StoredState;
   readonly #lock: AsyncDisposable | undefined;
-  readonly #snapshotDelayMs: number;
+  readonly #pace: SnapshotPace;
   #startFrom: State | undefined;
   /** Folded in memory, and not recovered yet. */
   #journal: FoundJournal | undefined;
@@ -48,7 +49,8 @@ export class Store implements AsyncDisposable {
     this.#stored = stored;
     this.#lock = lock;
     this.#startFrom = options.startFrom;
-    this.#snapshotDelayMs = options.snapshotDelayMs ?? SNAPSHOT_DELAY_MS[site.slot.file ? "local" : "remote"];
+    const delayMs = options.snapshotDelayMs ?? SNAPSHOT_DELAY_MS[site.slot.file ? "local" : "remote"];
+    this.#pace = { delayMs, saveEachStep: options.saveEachStep ?? false };
   }
 
   static async open(site: Site, options: StoreOptions = {}): Promise<Store> {
@@ -115,7 +117,7 @@ export class Store implements AsyncDisposable {
     await this.#recover();
     // A journal is replayed over what the slot holds.
     if (this.#startFrom) await this.replace(this.#startFrom);
-    using live = new LiveChange(this.site, this.#stored, this.#snapshotDelayMs);
+    using live = new LiveChange(this.site, this.#stored, this.#pace);
     let result: T;
     try {
       result = await work(live);
