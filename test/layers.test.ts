@@ -7,7 +7,7 @@ import { start } from "./rig/job.mjs";
 import { ROOT } from "./rig/project.ts";
 
 const LAYERS = `diagnostics values syntax addresses language config providers provisioners state backends install engine
-  project views cli service controller`.split(/\s+/);
+  project views library cli service controller`.split(/\s+/);
 
 const IMPORTS = {
   static: (target) => `export { a } from "../${target}/a.ts";`,

@@ -8,6 +8,8 @@ import { writeValue } from "./write.ts";
 export function asTraversal(expression: Expression): Traversal | undefined {
   const node = asNative(expression);
   if (node?.kind === "traversal") return node;
+  const head = node?.kind === "access" && node.source.kind === "literal" ? asTraversal(node.source) : undefined;
+  if (head && node?.kind === "access") return { ...head, steps: node.steps, range: node.range };
   if (node?.kind !== "literal") return undefined;
   // true, false, null and an object's bare key are parsed as literals, but written as names.
   const { range } = node;

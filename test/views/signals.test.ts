@@ -1,35 +1,38 @@
 import { expect, test } from "vitest";
 import { signal, until } from "../rig/job.mjs";
+import { listen } from "../rig/listen.mjs";
 import { project } from "../rig/project.ts";
 import { data } from "./in-process.ts";
 
-/** An apply that has made one object, and is held up by the second until the file "go" exists. */
-async function heldUp(prelude) {
-  const command = `${prelude} touch begun; until test -e go; do sleep 0.1; done`;
+/** An apply that has made one object, and is held up by the second. */
+async function heldUp(settings = "") {
+  const command = "touch begun; sleep 600";
   const slow = data(
     "slow",
     "depends_on = [terraform_data.done]",
     `provisioner "local-exec" { command = "${command}" }`,
   );
-  const p = project({ "main.tf": data("done") + slow + data("last", "depends_on = [terraform_data.slow]") });
+  const p = project({ "main.tf": settings + data("done") + slow + data("last", "depends_on = [terraform_data.slow]") });
+  await p.terrane.ok("init");
   const job = p.terrane.start("apply -auto-approve");
   await until("the provisioner", () => p.exists("begun"), job);
   return { p, job };
 }
 
 test.each(["SIGINT", "SIGTERM", "SIGHUP"])("%s starts nothing new, and saves what is done", async (name) => {
-  const { p, job } = await heldUp("");
+  const { p, job } = await heldUp();
   signal(job.pid, name);
   expect((await job.done).code).toBe(1);
   expect(JSON.parse(p.read("terraform.tfstate")).resources.map(({ name }) => name)).toEqual(["done", "slow"]);
 });
 
 test("a second interrupt leaves at once, and nothing is forgotten", async () => {
-  const { p, job } = await heldUp("trap '' INT TERM;");
+  // The first interrupt waits for the state to be stored, and this backend never says that it is.
+  const { url } = await listen(({ method }) => (method === "GET" ? { status: 404 } : new Promise(() => {})));
+  const { p, job } = await heldUp(`terraform {\n  backend "http" { address = "${url}/state" }\n}\n`);
   signal(job.pid, "SIGINT");
   await until("the first notice", () => job.result.stderr.includes("Interrupt again"), job);
   signal(job.pid, "SIGINT");
   expect(await job.done).toMatchObject({ code: 1, stderr: expect.stringContaining("leaving at once") });
-  p.write({ go: "" });
   expect((await p.terrane.ok("state list")).stdout).toContain("terraform_data.done");
 });
