@@ -1,11 +1,13 @@
 import { fail } from "../diagnostics/diagnostic.ts";
 import { didYouMean } from "../diagnostics/suggest.ts";
 import type { CommandEntry } from "./command.ts";
+import { CONTROLLER_COMMANDS } from "./controller/commands.ts";
 import { INSPECT_COMMANDS } from "./inspect/commands.ts";
 import { INSTALL_COMMANDS } from "./install/commands.ts";
 import { LANGUAGE_COMMANDS } from "./language/commands.ts";
 import { METADATA_COMMANDS } from "./metadata/commands.ts";
 import { RUN_COMMANDS } from "./run/commands.ts";
+import { SERVICE_COMMANDS } from "./service/commands.ts";
 import { STATE_COMMANDS } from "./state/commands.ts";
 import { TEST_COMMANDS } from "./test/commands.ts";
 
@@ -19,7 +21,9 @@ export const PROGRAM: CommandEntry = {
     ...METADATA_COMMANDS,
     ...STATE_COMMANDS,
     ...TEST_COMMANDS,
+    ...SERVICE_COMMANDS,
     ...INSPECT_COMMANDS,
+    ...CONTROLLER_COMMANDS,
     completion: {
       summary: "Print a script that completes commands in bash, zsh or fish",
       load: async () => (await import("./completion.ts")).completionCommand(PROGRAM),
@@ -49,6 +53,9 @@ export function findCommand(words: readonly string[]): FoundCommand {
 }
 
 function refuseCommand(group: readonly string[], word: string, known: readonly string[]): never {
+  if (group.length === 0 && ["query", "stacks"].includes(word)) {
+    fail(`"${word}" is not supported`, `Terrane does not have this part of Terraform. Run "terraform ${word}" for it.`);
+  }
   const program = ["terrane", ...group].join(" ");
   return fail(
     `Unknown command "${[...group, word].join(" ")}"`,

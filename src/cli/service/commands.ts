@@ -1,0 +1,52 @@
+import type { Command, CommandEntry, CommandTable } from "../command.ts";
+
+function entries<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Command>>,
+  summaries: Record<Name, string>,
+): CommandTable {
+  const entry = (name: Name): CommandEntry => ({ summary: summaries[name], load: async () => (await load())[name] });
+  return Object.fromEntries(Object.keys(summaries).map((name) => [name, entry(name as Name)]));
+}
+
+export const SERVICE_COMMANDS: CommandTable = {
+  ...entries(() => import("./serve.ts"), {
+    serve: "Run a server that keeps states, and plans and applies from git",
+    worker: "Perform the runs of servers that use PostgreSQL",
+  }),
+  "service-run": {
+    summary: "Perform one run for a worker",
+    hidden: true,
+    load: async () => (await import("./service-run.ts")).serviceRun,
+  },
+  remote: {
+    summary: "Use a server from a shell or a pipeline",
+    commands: {
+      ...entries(async () => (await import("./deployments.ts")).DEPLOYMENT_COMMANDS, {
+        list: "List the deployments",
+        show: "Print a deployment as JSON",
+        put: "Define a deployment, or replace its definition",
+        delete: "Delete a deployment that has no resources",
+        runs: "List a deployment's runs",
+        revisions: "List what has been applied",
+      }),
+      ...entries(async () => (await import("./runs.ts")).RUN_COMMANDS, {
+        plan: "Plan a deployment",
+        apply: "Plan a deployment, ask, and apply",
+        destroy: "Destroy a deployment's resources",
+        drift: "Check a deployment for drift",
+        follow: "Show a run's progress until it rests",
+        approve: "Approve a run's plan",
+        cancel: "Cancel a run",
+      }),
+      ...entries(() => import("./admin.ts"), { audit: "Show the audit log" }),
+      token: {
+        summary: "Make, list and revoke tokens",
+        commands: entries(() => import("./admin.ts"), {
+          create: "Make a token, and print it",
+          list: "List the tokens",
+          revoke: "Revoke a token",
+        }),
+      },
+    },
+  },
+};

@@ -1,0 +1,51 @@
+import type { Context } from "hono";
+import type * as z from "zod/mini";
+import { type JsonInput, stringifyJson } from "../../values/json.ts";
+import type { Database } from "../database/open.ts";
+import type { Key } from "../key.ts";
+import type { Role } from "../model.ts";
+import type { Paging } from "../store/rows.ts";
+import type { Caller } from "../store/tokens.ts";
+
+export interface Call<Body> {
+  readonly db: Database;
+  readonly key: Key;
+  readonly caller: Caller;
+  /** Those of the route's path, checked. The caller may reach the deployment or the run that they name. */
+  readonly params: Readonly<Record<"name" | "run" | "id", string>>;
+  readonly paging: Paging;
+  readonly body: Body;
+  readonly bytes: Buffer;
+  readonly http: Context;
+}
+
+/** A declaration, from which come the route, its checks and its part of the OpenAPI document. */
+export interface Route<Body = unknown> {
+  readonly method: "GET" | "PUT" | "POST" | "DELETE" | "LOCK" | "UNLOCK";
+  /** Under /v1. */
+  readonly path: string;
+  readonly summary: string;
+  /** The least role that may call it, "run" for a run's process, or both. */
+  readonly allows: readonly (Role | "run")[];
+  readonly body?: z.ZodMiniType<Body>;
+  /** For a state or a plan, which get the higher limit. */
+  readonly isLarge?: boolean;
+  readonly gives?: z.ZodMiniType;
+  /** With `gives` as one item, and a `limit` and an `after` in the query. */
+  readonly isPaged?: boolean;
+  /** 200 when left out. */
+  readonly status?: 200 | 201 | 204;
+  handle(call: Call<Body>): Promise<JsonInput | Response | void>;
+}
+
+export function route<Body>(declaration: Route<Body>): Route<Body> {
+  return declaration;
+}
+
+export function jsonResponse(json: JsonInput, status: number): Response {
+  return bytesResponse(stringifyJson(json), "application/json", status);
+}
+
+export function bytesResponse(body: string | Uint8Array, type: string, status = 200): Response {
+  return new Response(body as string, { status, headers: { "content-type": type } });
+}

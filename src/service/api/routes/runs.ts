@@ -1,0 +1,126 @@
+import { streamSSE } from "hono/streaming";
+import * as z from "zod/mini";
+import { stringifyJson } from "../../../values/json.ts";
+import { changesThings, isFinished, KINDS, type Kind, Plan, Run, RunEvent } from "../../model.ts";
+import { getPlan, getPlanPage, listEvents } from "../../store/progress.ts";
+import { numberAfter } from "../../store/rows.ts";
+import { approveRun, cancelRun, createRun, getRun, listRuns } from "../../store/runs.ts";
+import { holds } from "../../store/tokens.ts";
+import { authenticate, deny, PAGE_SIZE } from "../request.ts";
+import { bytesResponse, type Call, route } from "../route.ts";
+
+const POLL_MS = 250;
+
+async function checkMayRun({ db, caller, params }: Call<unknown>, kind: Kind): Promise<void> {
+  if (!changesThings(kind) || holds(caller, "apply")) return;
+  const message = `A run of kind "${kind}" needs the role "apply", and the token has "${caller.role}".`;
+  await deny(db, caller, `${kind} ${params.name || params.run}`, message);
+}
+
+/** Until the run finishes, the reader leaves or its token is revoked. */
+function streamEvents({ db, params, paging, http }: Call<unknown>): Response {
+  let after = numberAfter({ ...paging, after: http.req.header("last-event-id") ?? paging.after }) ?? undefined;
+  let told: string | undefined;
+  return streamSSE(http, async (stream) => {
+    while (!stream.aborted && (await authenticate(db, http).catch(() => undefined))) {
+      // The status first: what came before it is then sure to be among the events.
+      const { status } = await getRun(db, params.run);
+      const { items, next } = await listEvents(db, params.run, { after, limit: PAGE_SIZE.most });
+      for (const { number, event } of items)
+        await stream.writeSSE({ id: (after = String(number)), data: stringifyJson(event) });
+      if (next) continue;
+      if (status !== told) await stream.writeSSE({ event: "status", data: (told = status) });
+      if (isFinished(status)) return;
+      await stream.sleep(POLL_MS);
+    }
+  });
+}
+
+export const RUN_ROUTES = [
+  route({
+    method: "POST",
+    path: "/deployments/:name/runs",
+    summary: "Start a run, of the present definition or of an earlier revision. Apply and destroy need the role apply",
+    allows: ["plan"],
+    body: z.strictObject({
+      kind: z.enum(KINDS),
+      autoApprove: z.optional(z.boolean()),
+      revision: z.optional(z.int32()),
+    }),
+    gives: Run,
+    status: 201,
+    async handle(call) {
+      await checkMayRun(call, call.body.kind);
+      return createRun(call.db, call.caller.name, call.params.name, call.body);
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/deployments/:name/runs",
+    summary: "List a deployment's runs, newest first",
+    allows: ["read"],
+    gives: Run,
+    isPaged: true,
+    handle: ({ db, params, paging }) => listRuns(db, params.name, paging),
+  }),
+  route({
+    method: "GET",
+    path: "/runs/:run",
+    summary: "Read a run",
+    allows: ["read"],
+    gives: Run,
+    handle: ({ db, params }) => getRun(db, params.run),
+  }),
+  route({
+    method: "POST",
+    path: "/runs/:run/approve",
+    summary: "Approve a run's plan. The run is queued again before the reply",
+    allows: ["apply"],
+    gives: Run,
+    handle: ({ db, caller, params }) => approveRun(db, caller.name, params.run),
+  }),
+  route({
+    method: "POST",
+    path: "/runs/:run/cancel",
+    summary: "Cancel a run. What is under way ends first, unless forced. Apply and destroy need the role apply",
+    allows: ["plan"],
+    body: z.strictObject({ force: z.optional(z.boolean()) }),
+    gives: Run,
+    async handle(call) {
+      const { db, caller, params, body } = call;
+      await checkMayRun(call, (await getRun(db, params.run)).kind);
+      return cancelRun(db, caller.name, params.run, body.force ? "at-once" : "gently");
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/runs/:run/plan",
+    summary: "Read a run's plan, without its sensitive values",
+    allows: ["read"],
+    gives: Plan,
+    handle: ({ db, params }) => getPlan(db, params.run),
+  }),
+  route({
+    method: "GET",
+    path: "/runs/:run/plan.html",
+    summary: "Read a run's plan as one web page",
+    allows: ["read"],
+    async handle({ db, params }) {
+      const response = bytesResponse(await getPlanPage(db, params.run), "text/html; charset=utf-8");
+      response.headers.set("content-security-policy", "sandbox allow-scripts");
+      return response;
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/runs/:run/events",
+    summary: "Read a run's events, which are those of -json. With Accept: text/event-stream, follow them live",
+    allows: ["read"],
+    gives: RunEvent,
+    isPaged: true,
+    handle: async (call) =>
+      call.http.req.header("accept")?.includes("text/event-stream")
+        ? streamEvents(call)
+        : listEvents(call.db, call.params.run, call.paging),
+  }),
+];

@@ -1,0 +1,88 @@
+// For a run's process alone. Its token says which run it is.
+import { isJsonObject, type Json, parseJson } from "../../../values/json.ts";
+import { EventBatch, Outcome, PlanReport } from "../../protocol.ts";
+import { refuse } from "../../refusal.ts";
+import {
+  beginApplying,
+  readAssignment,
+  readBundle,
+  recordBundle,
+  recordEvents,
+  recordOutcome,
+  recordPlan,
+} from "../../store/work.ts";
+import { bytesResponse, route } from "../route.ts";
+
+const FROM_A_RUN = { allows: ["run"], isLarge: true } as const;
+
+/** Users' code runs beside the sender, and what is stored here is read back without a check. */
+function objectIn(text: string): ReadonlyMap<string, Json> {
+  try {
+    const json = parseJson(text);
+    if (isJsonObject(json)) return json;
+  } catch {
+    // Refused below.
+  }
+  return refuse(400, "A JSON object was expected.");
+}
+
+export const WORK_ROUTES = [
+  route({
+    ...FROM_A_RUN,
+    method: "GET",
+    path: "/work",
+    summary: "Read what is to be done",
+    handle: ({ db, key, caller }) => readAssignment(db, key, caller),
+  }),
+  route({
+    ...FROM_A_RUN,
+    method: "POST",
+    path: "/work/events",
+    summary: "Add events",
+    body: EventBatch,
+    handle({ db, caller, body: { first, lines } }) {
+      lines.forEach(objectIn);
+      return recordEvents(db, caller, first, lines);
+    },
+  }),
+  route({
+    ...FROM_A_RUN,
+    method: "PUT",
+    path: "/work/plan",
+    summary: "Store the plan as people see it",
+    body: PlanReport,
+    handle: ({ db, caller, body }) => recordPlan(db, caller, body),
+  }),
+  route({
+    ...FROM_A_RUN,
+    method: "PUT",
+    path: "/work/bundle",
+    summary: "Store what applying the plan needs",
+    handle: ({ db, key, caller, bytes }) => recordBundle(db, key, caller, bytes),
+  }),
+  route({
+    ...FROM_A_RUN,
+    method: "GET",
+    path: "/work/bundle",
+    summary: "Read what applying the plan needs",
+    handle: async ({ db, key, caller }) => bytesResponse(await readBundle(db, key, caller), "application/gzip"),
+  }),
+  route({
+    ...FROM_A_RUN,
+    method: "POST",
+    path: "/work/begin",
+    summary: "Ask leave to apply",
+    handle: ({ db, caller }) => beginApplying(db, caller),
+  }),
+  route({
+    ...FROM_A_RUN,
+    method: "PUT",
+    path: "/work/outcome",
+    summary: "Tell how it ended",
+    body: Outcome,
+    handle({ db, caller, body }) {
+      if (![...objectIn(body.outputs ?? "{}").values()].every(isJsonObject)) refuse(400, "An output is an object.");
+      return recordOutcome(db, caller, body);
+    },
+  }),
+];

@@ -1,0 +1,136 @@
+import { fail } from "../../diagnostics/diagnostic.ts";
+import type { Connection } from "./sql.ts";
+
+// Version N is the first N of these. A released one is never edited: add another, and a fixture.
+// Users' JSON is kept as text, since jsonb refuses some strings and the drivers would read its numbers as doubles.
+const MIGRATIONS: readonly string[] = [
+  `
+  create table terrane.settings (name text primary key, value text not null);
+
+  create table terrane.servers (url text primary key, seen_at timestamptz not null);
+
+  create table terrane.tokens (
+    id integer generated always as identity primary key,
+    name text not null,
+    hash text not null unique,
+    role text not null,
+    deployments text[],
+    created_at timestamptz not null default now(),
+    revoked_at timestamptz
+  );
+
+  create table terrane.audit (
+    id bigint generated always as identity primary key,
+    at timestamptz not null default now(),
+    who text not null,
+    action text not null,
+    subject text not null
+  );
+
+  create table terrane.deployments (
+    name text collate "C" primary key,
+    inputs text not null,
+    allow_destroy text,
+    drift_schedule text,
+    next_drift_at timestamptz,
+    drifted boolean not null default false,
+    drift_checked_at timestamptz,
+    lock_info text,
+    lock_run uuid,
+    updated_at timestamptz not null default now()
+  );
+  create index on terrane.deployments (next_drift_at);
+
+  create table terrane.secrets (
+    deployment text collate "C" not null references terrane.deployments on delete cascade,
+    name text not null,
+    sealed bytea not null,
+    primary key (deployment, name)
+  );
+
+  create table terrane.states (
+    id integer generated always as identity primary key,
+    deployment text collate "C" not null references terrane.deployments on delete cascade,
+    bytes bytea not null,
+    resources integer,
+    who text not null,
+    run uuid,
+    at timestamptz not null default now()
+  );
+  create index on terrane.states (deployment, id);
+
+  create table terrane.runs (
+    id uuid primary key default gen_random_uuid(),
+    position integer generated always as identity,
+    deployment text collate "C" not null references terrane.deployments on delete cascade,
+    kind text not null,
+    status text not null default 'queued',
+    auto_approve boolean not null,
+    inputs text not null,
+    commit text,
+    requested_by text not null,
+    approved_by text,
+    cancel text,
+    worker text,
+    lease text unique,
+    lease_until timestamptz,
+    losses integer not null default 0,
+    began_applying boolean not null default false,
+    outcome text,
+    error text,
+    created_at timestamptz not null default now(),
+    started_at timestamptz,
+    finished_at timestamptz
+  );
+  create index on terrane.runs (deployment, position);
+  create index on terrane.runs (deployment, position) where finished_at is null;
+  create index on terrane.runs (lease_until) where lease is not null;
+
+  create table terrane.plans (
+    run uuid primary key references terrane.runs on delete cascade,
+    state integer,
+    headline text not null,
+    summary text not null,
+    text text not null,
+    html text not null,
+    sealed_bundle bytea
+  );
+
+  create table terrane.events (
+    run uuid not null references terrane.runs on delete cascade,
+    number integer not null,
+    json text not null,
+    primary key (run, number)
+  );
+
+  create table terrane.revisions (
+    deployment text collate "C" not null references terrane.deployments on delete cascade,
+    number integer not null,
+    run uuid not null unique references terrane.runs on delete cascade,
+    outputs text not null,
+    primary key (deployment, number)
+  );
+  `,
+];
+
+/** Any number, as long as every release uses the same. */
+const MIGRATION_LOCK = 7_070_001;
+
+export function migrate(connection: Connection): Promise<void> {
+  return connection.transaction(async (tx) => {
+    await tx.script(`
+      select pg_advisory_xact_lock(${MIGRATION_LOCK});
+      create schema if not exists terrane;
+      create table if not exists terrane.migrations (version integer primary key, at timestamptz not null default now())
+    `);
+    const { length: version } = await tx.query("select from terrane.migrations");
+    if (version > MIGRATIONS.length) {
+      const detail = `Its format is version ${version}, and this release knows up to ${MIGRATIONS.length}. Upgrade Terrane.`;
+      fail("The database is from a newer release", detail);
+    }
+    for (let next = version; next < MIGRATIONS.length; next++) {
+      await tx.script(MIGRATIONS[next]!);
+      await tx.query("insert into terrane.migrations (version) values ($1)", [next + 1]);
+    }
+  });
+}

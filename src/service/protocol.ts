@@ -1,0 +1,39 @@
+// What a run's process and the server tell each other, under /v1/work. It is private to one release.
+import * as z from "zod/mini";
+import { type Kind, PlanSummary, type Source } from "./model.ts";
+
+/** The first line of a run's standard input. The end of that input means that its worker is gone. */
+export type Ticket = { readonly server: string; readonly token: string; readonly folder: string };
+
+export type Assignment = {
+  readonly deployment: string;
+  readonly kind: Kind;
+  readonly source: Source;
+  /** Null if the source's ref decides. */
+  readonly commit: string | null;
+  /** As JSON text. */
+  readonly variables: string;
+  readonly env: Readonly<Record<string, string>>;
+  readonly secrets: Readonly<Record<string, string>>;
+  readonly allowDestroy: readonly string[] | null;
+  readonly autoApprove: boolean;
+  /** The stored plan is to be applied, and no new one made. */
+  readonly isApproved: boolean;
+  readonly nextEvent: number;
+};
+
+/** Numbered, so that sending them again is harmless. */
+export const EventBatch = z.object({ first: z.int32(), lines: z.array(z.string()) });
+
+export const PlanReport = z.object({
+  commit: z.string().check(z.regex(/^[\da-f]{40,64}$/)),
+  headline: z.string(),
+  summary: PlanSummary,
+  text: z.string(),
+  html: z.string(),
+});
+export type PlanReport = z.infer<typeof PlanReport>;
+
+/** `outputs` is JSON text, after an apply. */
+export const Outcome = z.object({ error: z.optional(z.string()), outputs: z.optional(z.string()) });
+export type Outcome = z.infer<typeof Outcome>;

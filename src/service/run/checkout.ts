@@ -1,0 +1,66 @@
+import fs from "node:fs";
+import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import { fail, warning } from "../../diagnostics/diagnostic.ts";
+import { clone } from "../../install/modules/git.ts";
+import { runProgram } from "../../install/program.ts";
+import { loadRootModule } from "../../project/config.ts";
+import { openInstallation } from "../../project/install/installation.ts";
+import { type Project, reporter } from "../../project/project.ts";
+import type { Assignment } from "../protocol.ts";
+import { protocolsFor } from "../source.ts";
+
+/** Override files count in the order of their names, and the last wins. */
+const OVERRIDE_FILE = "zzz_terrane_override.tf";
+const PLAN_FILE = ".terrane-plan";
+/** What `init` makes again, and the modules' own repositories. */
+const NOT_BUNDLED = /(^|\/)(\.git|\.terraform\/(providers|journals|terraform\.tfstate))(\/|$)/;
+
+/** Clones the source into `root`, sets it to keep its state in the service, and gives its commit. */
+export async function checkOut(project: Project, root: string, { source, commit }: Assignment): Promise<string> {
+  const env = { ...project.env, GIT_ALLOW_PROTOCOL: protocolsFor(source.git) };
+  await using installation = openInstallation({ ...project, dir: path.dirname(root), env });
+  const ref = commit ?? source.ref;
+  await clone(installation, ref ? `${source.git}?ref=${encodeURIComponent(ref)}` : source.git, root);
+  const head = (await git(project, root, "rev-parse", "HEAD")).trim();
+  project.emit({ type: "notice", text: `Checked out ${head} of ${source.git}.` });
+
+  // Before the override is written, which would make an empty folder a configuration that destroys everything.
+  const module = fs.statSync(project.dir, { throwIfNoEntry: false })?.isDirectory() && loadRootModule(project).module;
+  if (!module || module.files.length === 0)
+    fail("No configuration files", `At this commit, "${source.dir || "."}" has no .tf files. Check source.dir.`);
+  if (module.backend && module.backend.type !== "http") {
+    const detail = "The service keeps this deployment's state. If that backend has one, move it in before you apply.";
+    reporter(project)(warning("The configuration's backend is not used", detail, module.backend.range));
+  }
+  fs.writeFileSync(path.join(project.dir, OVERRIDE_FILE), 'terraform {\n  backend "http" {}\n}\n');
+  return head;
+}
+
+/** The saved plan, and all that planning wrote: the lock file, the modules, an archive made by a data source. */
+export async function packBundle(project: Project, root: string, plan: Uint8Array): Promise<Buffer> {
+  fs.writeFileSync(path.join(root, PLAN_FILE), plan);
+  const listed = (await git(project, root, "ls-files", "-z", "--others", "--modified")).split("\0");
+  const files = listed.filter((name) => name && fs.existsSync(path.join(root, name)));
+  const tar = await import("tar");
+  const options = { cwd: root, gzip: true, portable: true, filter: (name: string) => !NOT_BUNDLED.test(name) };
+  // With "./", since tar reads a leading "@" as "the entries of this archive".
+  return tar
+    .create(
+      options,
+      [...new Set(files)].map((name) => `./${name}`),
+    )
+    .concat();
+}
+
+/** Gives the saved plan. */
+export async function unpackBundle(root: string, bundle: Buffer): Promise<Uint8Array> {
+  const tar = await import("tar");
+  await pipeline([bundle], tar.extract({ cwd: root }));
+  return fs.readFileSync(path.join(root, PLAN_FILE));
+}
+
+async function git({ env, signal }: Project, cwd: string, ...args: string[]): Promise<string> {
+  const { stdout, failure } = await runProgram("git", args, { cwd, env, signal });
+  return failure ? fail("The source cannot be read", `"git ${args[0]}" failed: ${failure}`) : stdout;
+}

@@ -1,0 +1,164 @@
+// What a run's own process does. It knows neither the database nor the key: all goes through the API.
+import fs from "node:fs";
+import { hostname } from "node:os";
+import path from "node:path";
+import type { VariableFlag } from "../../config/variable-sources.ts";
+import { type Diagnostic, diagnosticsOf, error } from "../../diagnostics/diagnostic.ts";
+import { apply } from "../../project/apply.ts";
+import { checkDestroys } from "../../project/guards.ts";
+import { init } from "../../project/init.ts";
+import type { Plan } from "../../project/model.ts";
+import { withPlan } from "../../project/plan.ts";
+import type { Project } from "../../project/project.ts";
+import { planBytes } from "../../project/saved-plan/file.ts";
+import { ERRORED_STATE } from "../../project/state/errored-state.ts";
+import { parseJson, stringifyJson } from "../../values/json.ts";
+import { jsonView } from "../../views/json/stream.ts";
+import { createStyle } from "../../views/text/style.ts";
+import type { View } from "../../views/view.ts";
+import { Client } from "../client.ts";
+import { changesThings } from "../model.ts";
+import type { Assignment, Outcome, Ticket } from "../protocol.ts";
+import { checkOut, packBundle, unpackBundle } from "./checkout.ts";
+import { runEnvironment } from "./environment.ts";
+import { EventSender } from "./event-sender.ts";
+import { RunFolder } from "./folder.ts";
+import { Mask } from "./mask.ts";
+import { describeOutputs, describePlan } from "./report.ts";
+
+const RETRY_FOR_MS = 120_000;
+/** For a lock that somebody holds from outside the service. */
+const LOCK_TIMEOUT_MS = 60_000;
+const MOST_ERRORS = 10;
+
+export interface Surroundings extends Pick<Project, "env" | "signal"> {
+  /** Aborted when the worker is gone. */
+  readonly orphaned: AbortSignal;
+}
+
+export async function performRun(ticket: Ticket, surroundings: Surroundings): Promise<void> {
+  const client = new Client(ticket.server, ticket.token, { retryForMs: RETRY_FOR_MS });
+  let work: Assignment;
+  try {
+    work = await client.with({ signal: surroundings.orphaned }).json("GET", "/work");
+  } catch (caught) {
+    if (surroundings.orphaned.aborted) return;
+    return void (await client.bytes("PUT", "/work/outcome", { error: describeErrors(diagnosticsOf(caught)) }));
+  }
+  await new Performance(ticket, client, work, surroundings).perform();
+}
+
+class Performance {
+  readonly #folder: RunFolder;
+  readonly #mask: Mask;
+  readonly #events: EventSender;
+  readonly #view: View;
+  readonly #project: Project;
+  readonly #options: { variableFlags: VariableFlag[]; lockTimeoutMs: number };
+  #planned: Plan | undefined;
+  #hasBegunApplying = false;
+
+  constructor(
+    ticket: Ticket,
+    private readonly client: Client,
+    private readonly work: Assignment,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.#folder = new RunFolder(ticket);
+    this.#mask = new Mask([ticket.token, ...Object.values(work.secrets)]);
+    this.#events = new EventSender(client, work.nextEvent);
+    const write = (line: string) => this.#events.add(stringifyJson(this.#mask.json(parseJson(line))));
+    this.#view = jsonView({ write }, { style: createStyle({ color: false }) });
+    const dir = path.resolve(this.#folder.checkout, work.source.dir ?? "");
+    this.#project = {
+      dir,
+      startDir: dir,
+      env: runEnvironment(surroundings.env, work, ticket),
+      signal: AbortSignal.any([surroundings.signal, surroundings.orphaned]),
+      ask: undefined,
+      emit: (event) => {
+        if (event.type === "planned") this.#planned = event.plan;
+        this.#view.show(event);
+      },
+    };
+    const variableFlags: VariableFlag[] = [{ kind: "var-file", path: "<variables>.json", text: work.variables }];
+    this.#options = { variableFlags, lockTimeoutMs: LOCK_TIMEOUT_MS };
+  }
+
+  async perform(): Promise<void> {
+    this.#folder.create();
+    const outcome = await this.#carryOut().catch((caught) => this.#failure(caught));
+    // Silence has the run started again on another worker, which is safe until it applies.
+    if (this.surroundings.orphaned.aborted && !this.#hasBegunApplying) return;
+    await this.#events.flush();
+    await this.client.bytes("PUT", "/work/outcome", outcome);
+  }
+
+  async #carryOut(): Promise<Outcome> {
+    const { kind, isApproved, autoApprove } = this.work;
+    const [project, root] = [this.#project, this.#folder.checkout];
+    const commit = await checkOut(project, root, this.work);
+    const approved = isApproved && (await unpackBundle(root, await this.client.bytes("GET", "/work/bundle")));
+    await init(project, this.#options);
+    if (approved) return this.#apply(approved);
+
+    const { bytes, hasChanges } = await this.#plan(commit);
+    if (!changesThings(kind)) return {};
+    if (autoApprove || !hasChanges) return this.#apply(bytes);
+    await this.client.bytes("PUT", "/work/bundle", await packBundle(project, root, bytes));
+    return {};
+  }
+
+  async #plan(commit: string): Promise<{ bytes: Uint8Array; hasChanges: boolean }> {
+    const { kind, allowDestroy } = this.work;
+    const show = (plan: Plan) => this.client.bytes("PUT", "/work/plan", describePlan(this.#mask.plan(plan), commit));
+    const mode = kind === "destroy" ? "destroy" : "normal";
+    return withPlan(this.#project, { ...this.#options, mode }, async (plan, run) => {
+      // While the state is locked, so that the server knows which one the plan is for.
+      this.#planned = undefined;
+      await show(plan);
+      if (kind !== "drift") checkDestroys(plan, { allowDestroy: allowDestroy ?? undefined });
+      return { bytes: await planBytes(this.#project, plan, run), hasChanges: plan.applyable };
+    }).catch(async (caught) => {
+      if (this.#planned?.errored && !this.#project.signal.aborted) await show(this.#planned);
+      throw caught;
+    });
+  }
+
+  async #apply(planFile: Uint8Array): Promise<Outcome> {
+    this.#project.signal.throwIfAborted();
+    await this.client.bytes("POST", "/work/begin");
+    this.#hasBegunApplying = true;
+    // The journal would be lost with this machine, so each step is in the service's state before the next starts.
+    const options = {
+      ...this.#options,
+      planFile,
+      allowDestroy: this.work.allowDestroy ?? undefined,
+      saveEachStep: true,
+    };
+    const { plan, counts, state } = await apply(this.#project, options);
+    const shown = this.#mask.state(state);
+    this.#view.show({ type: "applied", mode: plan.mode, counts });
+    this.#view.show({ type: "outputs", state: shown });
+    return { outputs: describeOutputs(shown) };
+  }
+
+  #failure(caught: unknown): Outcome {
+    const isInterrupt = this.#project.signal.aborted && caught instanceof Error && caught.name === "AbortError";
+    const diagnostics = isInterrupt ? [error("Interrupted", "Nothing was changed.")] : [...diagnosticsOf(caught)];
+    const unsaved = path.join(this.#project.dir, ERRORED_STATE);
+    if (this.#hasBegunApplying && fs.existsSync(unsaved)) {
+      this.#folder.keep();
+      diagnostics.unshift(error("The run's folder was kept", `Its state is in ${unsaved} on ${hostname()}.`));
+    }
+    if (this.surroundings.orphaned.aborted)
+      diagnostics.unshift(error("The run's worker was lost", "The apply stopped after the steps that were under way."));
+    for (const diagnostic of diagnostics) this.#view.show({ type: "diagnostic", diagnostic });
+    return { error: this.#mask.text(describeErrors(diagnostics)) };
+  }
+}
+
+function describeErrors(diagnostics: readonly Diagnostic[]): string {
+  const errors = diagnostics.filter(({ severity }) => severity === "error").slice(0, MOST_ERRORS);
+  return errors.map(({ summary, detail }) => `${summary}: ${detail}`).join("\n\n");
+}

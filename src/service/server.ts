@@ -1,0 +1,83 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { hostname } from "node:os";
+import { getRequestListener } from "@hono/node-server";
+import { fail } from "../diagnostics/diagnostic.ts";
+import { createApp } from "./api/app.ts";
+import { type Database, openDatabase } from "./database/open.ts";
+import { loadKey } from "./key.ts";
+import { Repeater } from "./repeat.ts";
+import { endExpiredLeases } from "./store/leases.ts";
+import { startDueDriftCheck } from "./store/runs.ts";
+import { announceServer } from "./store/servers.ts";
+import { ensureAdminToken } from "./store/tokens.ts";
+import { type WorkerSettings, work } from "./worker/worker.ts";
+
+const TICK_MS = 500;
+/** After a start or an outage, live workers get this long to renew their leases before any is ended. */
+const GRACE_MS = 3000;
+
+export interface ServerSettings extends WorkerSettings {
+  readonly host: string;
+  readonly port: number;
+  readonly dataDir: string;
+  readonly newKey: boolean;
+  readonly hasWorker: boolean;
+}
+
+/** Serves until the signal, and then until its own worker's runs have ended. */
+export async function serve(settings: ServerSettings): Promise<void> {
+  const { dataDir, newKey, env, signal, log } = settings;
+  const url = env.TERRANE_DATABASE_URL;
+  if (!url || !env.TERRANE_SECRET_KEY) makeDataDir(dataDir);
+  await using db = await openDatabase(url ? { url } : { dataDir });
+  const key = await loadKey(db, { given: env.TERRANE_SECRET_KEY, dataDir, newKey });
+  const madeToken = await ensureAdminToken(db, env.TERRANE_ADMIN_TOKEN);
+  if (madeToken) log(`The admin token, which is not shown again: ${madeToken}`);
+
+  const server = createServer(getRequestListener(createApp(db, key, log).fetch, { overrideGlobalObjects: false }));
+  try {
+    const own = await listen(server, settings);
+    await using _ = keepHouse(db, settings.server ?? own.forOthers, log);
+    log(`Listening on ${own.forItself}, with ${url ? "PostgreSQL" : `its data in ${dataDir}`}.`);
+    if (settings.hasWorker) await work(db, { ...settings, server: own.forItself });
+    else if (!signal.aborted) await once(signal, "abort");
+  } finally {
+    server.close().closeAllConnections();
+  }
+}
+
+function makeDataDir(dataDir: string): void {
+  try {
+    fs.mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    fs.accessSync(dataDir, fs.constants.W_OK);
+  } catch (caught) {
+    fail("Cannot use the data folder", `${(caught as Error).message}. Give another -data-dir.`);
+  }
+}
+
+async function listen(server: Server, { host, port }: ServerSettings) {
+  await once(server.listen(port, host || undefined), "listening").catch(({ message }) =>
+    fail("Cannot listen", `${message}. Give -listen another address.`),
+  );
+  const bound = server.address() as AddressInfo;
+  const urlOf = (name: string) => `http://${name.includes(":") ? `[${name}]` : name}:${bound.port}`;
+  if (bound.address === "0.0.0.0" || bound.address === "::")
+    return { forItself: urlOf("127.0.0.1"), forOthers: urlOf(hostname()) };
+  return { forItself: urlOf(bound.address), forOthers: urlOf(bound.address) };
+}
+
+function keepHouse(db: Database, url: string, log: (line: string) => void): Repeater {
+  let [steadySince, lastTick] = [0, -Infinity];
+  async function tick(): Promise<void> {
+    await announceServer(db, url);
+    const now = performance.now();
+    if (now - lastTick > GRACE_MS) steadySince = now;
+    lastTick = now;
+    if (now - steadySince >= GRACE_MS) await endExpiredLeases(db);
+    while (await startDueDriftCheck(db));
+  }
+  return new Repeater(TICK_MS, tick, (failure) => log(`Cannot look after the runs: ${failure}.`));
+}

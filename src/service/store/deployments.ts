@@ -1,0 +1,135 @@
+import cron from "cron-parser";
+import type { Connection, Sql } from "../database/sql.ts";
+import type { Key } from "../key.ts";
+import type { Deployment, Inputs, Page } from "../model.ts";
+import { refuse } from "../refusal.ts";
+import { audit } from "./audit.ts";
+import { decodeInputs, encodeInputs, iso, type Paging, pageOf } from "./rows.ts";
+
+export interface Definition extends Inputs {
+  /** Only those that change. Null removes one. */
+  readonly secrets: Readonly<Record<string, string | null>>;
+  readonly driftSchedule: string | null;
+  readonly allowDestroy: readonly string[] | null;
+}
+
+export interface DeploymentRow {
+  readonly name: string;
+  readonly inputs: string;
+  readonly allow_destroy: string | null;
+  readonly lock_info: string | null;
+  readonly lock_run: string | null;
+}
+
+/** Every change to a deployment, its state or its runs starts with this, so that they happen one at a time. */
+export async function lockDeployment(tx: Sql, name: string): Promise<DeploymentRow> {
+  const [row] = await tx.query<DeploymentRow>("select * from terrane.deployments where name = $1 for no key update", [
+    name,
+  ]);
+  return row ?? refuseUnknown(name);
+}
+
+function refuseUnknown(name: string): never {
+  return refuse(404, `There is no deployment "${name}". Check the name, or define it first.`);
+}
+
+export async function checkExists(sql: Sql, name: string): Promise<void> {
+  if ((await sql.query("select from terrane.deployments where name = $1", [name])).length === 0) refuseUnknown(name);
+}
+
+export function nextTime(schedule: string): Date {
+  try {
+    return cron.parseExpression(schedule, { utc: true }).next().toDate();
+  } catch (caught) {
+    return refuse(400, `driftSchedule: ${(caught as Error).message}. Give a cron expression, such as "0 6 * * *".`);
+  }
+}
+
+export function putDeployment(db: Connection, key: Key, who: string, name: string, given: Definition) {
+  const { driftSchedule, allowDestroy, secrets } = given;
+  const nextDrift = driftSchedule && nextTime(driftSchedule);
+  return db.transaction(async (tx) => {
+    await tx.query(
+      `insert into terrane.deployments (name, inputs, allow_destroy, drift_schedule, next_drift_at)
+       values ($1, $2, $3, $4, $5) on conflict (name) do update
+       set inputs = $2, allow_destroy = $3, drift_schedule = $4, next_drift_at = $5, updated_at = now()`,
+      [name, encodeInputs(given), allowDestroy && JSON.stringify(allowDestroy), driftSchedule, nextDrift],
+    );
+    await audit(tx, who, "deployment.put", name);
+    for (const [secret, value] of Object.entries(secrets)) {
+      await tx.query("delete from terrane.secrets where deployment = $1 and name = $2", [name, secret]);
+      if (value !== null) {
+        const sealed = key.seal(Buffer.from(value), labelOf(name, secret));
+        await tx.query("insert into terrane.secrets values ($1, $2, $3)", [name, secret, sealed]);
+      }
+      await audit(tx, who, value === null ? "secret.remove" : "secret.set", `${name} ${secret}`);
+    }
+    return getDeployment(tx, name);
+  });
+}
+
+export async function readSecrets(sql: Sql, key: Key, deployment: string): Promise<Record<string, string>> {
+  const rows = await sql.query<{ name: string; sealed: Uint8Array }>(
+    "select name, sealed from terrane.secrets where deployment = $1",
+    [deployment],
+  );
+  return Object.fromEntries(
+    rows.map(({ name, sealed }) => [name, String(key.open(sealed, labelOf(deployment, name)))]),
+  );
+}
+
+function labelOf(deployment: string, secret: string): string {
+  return `the secret ${secret} of ${deployment}`;
+}
+
+export function deleteDeployment(db: Connection, who: string, name: string): Promise<void> {
+  return db.transaction(async (tx) => {
+    const { lock_info: lock } = await lockDeployment(tx, name);
+    const busy = await tx.query("select from terrane.runs where deployment = $1 and finished_at is null", [name]);
+    if (busy.length > 0) refuse(409, `"${name}" has runs that have not finished. Wait for them, or cancel them.`);
+    if (lock !== null) refuse(409, `The state of "${name}" is locked. Wait for its holder, or unlock it.`);
+    const [{ resources } = { resources: 0 }] = await tx.query<{ resources: number | null }>(
+      "select resources from terrane.states where deployment = $1 order by id desc limit 1",
+      [name],
+    );
+    if (resources !== 0) {
+      const cause = resources === null ? "has an encrypted state, which may hold" : "still has";
+      refuse(409, `"${name}" ${cause} resources. Destroy them, or move the state out and DELETE the state.`);
+    }
+    await tx.query("delete from terrane.deployments where name = $1", [name]);
+    await audit(tx, who, "deployment.delete", name);
+  });
+}
+
+const VIEW = `
+  select name, inputs, drift_schedule as "driftSchedule", allow_destroy::json as "allowDestroy", drifted,
+    ${iso("drift_checked_at")} as "driftCheckedAt", lock_info is not null as locked, ${iso("updated_at")} as "updatedAt",
+    array(select name from terrane.secrets where deployment = d.name order by name) as secrets,
+    (select max(number) from terrane.revisions where deployment = d.name) as revision,
+    (select json_build_object('id', id, 'kind', kind, 'status', status) from terrane.runs where id = coalesce(
+      (select id from terrane.runs where deployment = d.name and finished_at is null order by position limit 1),
+      (select id from terrane.runs where deployment = d.name order by position desc limit 1))) as run
+  from terrane.deployments d`;
+
+type ViewRow = Omit<Deployment, keyof Inputs> & { inputs: string };
+
+function viewOf({ name, inputs, ...rest }: ViewRow): Deployment {
+  return { name, ...decodeInputs(inputs), ...rest };
+}
+
+export async function getDeployment(sql: Sql, name: string): Promise<Deployment> {
+  const [row] = await sql.query<ViewRow>(`${VIEW} where name = $1`, [name]);
+  return viewOf(row ?? refuseUnknown(name));
+}
+
+export async function listDeployments(
+  sql: Sql,
+  only: readonly string[] | null,
+  paging: Paging,
+): Promise<Page<Deployment>> {
+  const rows = await sql.query<ViewRow>(
+    `${VIEW} where name > $1 and ($2::text[] is null or name = any($2)) order by name limit $3`,
+    [paging.after ?? "", only, paging.limit + 1],
+  );
+  return pageOf(rows.map(viewOf), paging, ({ name }) => name);
+}
