@@ -1,0 +1,189 @@
+import { randomBytes } from "node:crypto";
+import { DiagnosticError, fail } from "../diagnostics/diagnostic.ts";
+import { converge, type Deed, destroy, type Keeper } from "../project/objects/converge.ts";
+import type { ProviderFolder } from "../project/objects/folder.ts";
+import { attributesIn, hiderOf } from "../project/objects/secrecy.ts";
+import type { Json } from "../values/json.ts";
+import type { Value } from "../values/value.ts";
+import type { Api } from "./api.ts";
+import { ABSENT_ANNOTATION, type Catalog, type Entry, objectKey } from "./catalog.ts";
+import * as conditions from "./conditions.ts";
+import { type Condition, LiveObject, shortened, shownAttributes } from "./live-object.ts";
+import type { Metrics } from "./monitor.ts";
+import type { Verdict } from "./queue.ts";
+import { resolveReferences } from "./references.ts";
+import { readSpec, type Spec } from "./spec.ts";
+import type { Doubt } from "./state-format.ts";
+import { StateSecret } from "./state-secret.ts";
+
+export interface Surroundings {
+  readonly api: Api;
+  readonly folder: ProviderFolder;
+  readonly catalog: Catalog;
+  readonly metrics: Metrics;
+  /** Whether this controller is the leader, and is not stopping. */
+  mayChange(): boolean;
+  /** Whether every kind has been listed, so that the catalog knows every reference. */
+  knowsAll(): boolean;
+  log(line: string): void;
+}
+
+const DEEDS: Record<Deed, string> = { import: "Imported", create: "Created", update: "Updated", delete: "Deleted" };
+/** These are told in a warning, and tried again soon. */
+const TROUBLES = new Set(["Failed", "CreateInterrupted", "StateLost"]);
+
+/** Brings one object's resource in line with it, and says how that went. Throws only if it cannot say so. */
+export async function reconcile(surroundings: Surroundings, entry: Entry): Promise<Verdict> {
+  const object = await LiveObject.read(surroundings.api, entry);
+  if (!object || (object.metadata.deletionTimestamp && !object.hasFinalizer)) return "gone";
+  return new Reconcile(surroundings, entry, object).run();
+}
+
+class Reconcile {
+  #secret: StateSecret | undefined;
+  /** Every value that may hold a secret which a message could repeat. */
+  readonly #known: Value[] = [];
+  readonly #events: { type: "Normal" | "Warning"; reason: string; message: string }[] = [];
+
+  constructor(
+    private readonly surroundings: Surroundings,
+    private readonly entry: Entry,
+    private readonly object: LiveObject,
+  ) {}
+
+  async run(): Promise<Verdict> {
+    const found = await this.#settle().catch((caught) => conditions.failed(explain(caught)));
+    const attributes = this.#attributes();
+    const hide = hiderOf(this.#known);
+    const condition = found?.reason === "Failed" ? { ...found, message: shortened(hide(found.message)) } : found;
+    const { ready } = this.object;
+    if (condition?.status === "False" && (condition.reason !== ready?.reason || condition.message !== ready.message))
+      this.#events.push({ ...condition, type: /^(Waiting|InUse)$/.test(condition.reason) ? "Normal" : "Warning" });
+    await this.#publishEvents(hide);
+
+    if (condition === undefined) {
+      await this.#secret!.remove();
+      await this.object.removeFinalizer();
+      return "gone";
+    }
+    await this.object.setStatus(condition, attributes);
+    this.surroundings.metrics.setReady(this.#key, condition.status === "True");
+    return TROUBLES.has(condition.reason) ? "failed" : "settled";
+  }
+
+  /** Undefined when the object may go. */
+  async #settle(): Promise<Condition | undefined> {
+    const { object } = this;
+    const spec = readSpec(object.spec);
+    if (spec.paused) return conditions.PAUSED;
+    if (!object.hasFinalizer) await object.addFinalizer();
+    const secret = await StateSecret.read(this.surroundings.api, this.entry.kind, object.metadata);
+    this.#secret = secret;
+    this.#attributes();
+    return object.metadata.deletionTimestamp ? this.#takeDown(spec, secret) : this.#bringUp(spec, secret);
+  }
+
+  async #bringUp(spec: Spec, secret: StateSecret): Promise<Condition> {
+    const { surroundings, entry, object } = this;
+    if (!secret.exists && object.attributes) await secret.write({ ...secret.kept, doubt: newDoubt("lost") });
+    const doubt = this.#openDoubt(secret);
+    // An id is adopted once: a resource that is deleted later is created again, as any other would be.
+    const mayAdopt = secret.kept.state.objects.size === 0 && (doubt || spec.importId !== secret.kept.importId);
+    const importId = (mayAdopt && spec.importId) || undefined;
+    if (doubt && importId === undefined) return conditions.inDoubt(doubt, entry);
+
+    const referred = await resolveReferences(surroundings, entry, spec.refs ?? {});
+    if (typeof referred === "string") return conditions.waiting(referred);
+    this.#known.push(...referred.values());
+    const wanted = {
+      type: entry.kind.type,
+      alias: spec.provider || undefined,
+      values: object.values,
+      referred,
+      ignoreChanges: spec.ignoreChanges ?? [],
+      importId,
+      allowReplace: spec.allowReplace ?? false,
+    };
+    const withheld = await converge(surroundings.folder, wanted, this.#keeper(spec, secret));
+    return withheld ? conditions.replacementNeeded(withheld) : conditions.UP_TO_DATE;
+  }
+
+  async #takeDown(spec: Spec, secret: StateSecret): Promise<Condition | undefined> {
+    const { surroundings, entry } = this;
+    const isAbandoned = spec.deletionPolicy === "abandon";
+    const doubt = this.#openDoubt(secret);
+    if (doubt && !isAbandoned) return conditions.inDoubt(doubt, { ...entry, isDeleted: true });
+    if (secret.kept.state.objects.size === 0) return undefined;
+    if (!surroundings.knowsAll())
+      fail("References unknown", "A kind that may refer to this object cannot be listed. See the controller's log.");
+    const holders = surroundings.catalog.holdersOf(this.#key);
+    if (holders.length > 0) return conditions.inUse(holders);
+    if (isAbandoned) this.#events.push({ type: "Normal", reason: "Abandoned", message: "Left the resource as it is." });
+    else await destroy(surroundings.folder, entry.kind.type, this.#keeper(spec, secret));
+    return undefined;
+  }
+
+  #openDoubt({ kept: { doubt } }: StateSecret): Doubt | undefined {
+    return doubt?.token === this.object.metadata.annotations?.[ABSENT_ANNOTATION] ? undefined : doubt;
+  }
+
+  #keeper(spec: Spec, secret: StateSecret): Keeper {
+    const { surroundings, object } = this;
+    return {
+      state: secret.kept.state,
+      async save(state, intent) {
+        if (intent && !surroundings.mayChange())
+          fail("Change put off", "This controller is stopping, or cannot renew its lease. The next leader goes on.");
+        const importId = state.objects.size > 0 ? spec.importId : secret.kept.importId;
+        // A refresh finds out what an interrupted update or delete did. Nothing would find what a create made.
+        await secret.write({ state, importId, doubt: intent === "create" ? newDoubt("create") : undefined });
+      },
+      begin: async (action) => {
+        // While one failure repeats, it stays on show.
+        if (object.wasObserved && object.ready?.reason === "Failed") return;
+        await object.setStatus(conditions.underWay(action), this.#attributes());
+      },
+      did: (deed) => {
+        surroundings.metrics.count("operations", deed);
+        this.#events.push({ type: "Normal", reason: DEEDS[deed], message: `${DEEDS[deed]} the resource.` });
+      },
+      warn: (diagnostic) => {
+        if (!object.wasObserved)
+          this.#events.push({ type: "Warning", reason: "Warning", message: conditions.describe(diagnostic) });
+      },
+    };
+  }
+
+  /** For the status. Where the state was not read, they stay as they are. */
+  #attributes(): Json | undefined {
+    if (!this.#secret?.exists) return this.object.attributes;
+    const value = attributesIn(this.#secret.kept.state, this.entry.kind.type, this.#known);
+    if (value) this.#known.push(value);
+    return value && shownAttributes(value);
+  }
+
+  /** An event that is refused, as in a namespace that is being deleted, is still in the log. */
+  async #publishEvents(hide: (text: string) => string): Promise<void> {
+    const { kind, namespace, name } = this.entry;
+    const log = (line: string) => this.surroundings.log(`${kind.kind} ${namespace}/${name}: ${line}`);
+    for (const { type, reason, message } of this.#events) {
+      const text = reason === "Warning" ? hide(message) : message;
+      log(`${reason}: ${text}`);
+      await this.object.addEvent(type, reason, text).catch((caught) => log(explain(caught)));
+    }
+  }
+
+  get #key(): string {
+    return objectKey(this.entry.kind, this.entry.namespace, this.entry.name);
+  }
+}
+
+function newDoubt(cause: Doubt["cause"]): Doubt {
+  return { cause, since: new Date().toISOString(), token: randomBytes(4).toString("hex") };
+}
+
+/** A bug is told like any failure, so that one object cannot end the controller. */
+export function explain(caught: unknown): string {
+  if (caught instanceof DiagnosticError) return caught.diagnostics.map(conditions.describe).join("\n");
+  return `This is a bug in Terrane. Please report it, with this trace: ${(caught as Error).stack}`;
+}
