@@ -1,5 +1,4 @@
 // Bundles the command into dist/, or into the folder given.
-import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -31,10 +30,10 @@ const { outputFiles } = await build({
 
 rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
-writeFileSync(resolve(outdir, "program.js"), outputFiles[0].contents);
+// esbuild leaves other characters in regular expressions, and with even one V8 keeps the script at two bytes each.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync(resolve(outdir, "program.js"), outputFiles[0].text.replace(/[\x80-\uffff]/g, escaped));
 writeFileSync(resolve(outdir, "package.json"), '{ "type": "commonjs" }\n');
 for (const [name, source] of Object.entries({ "cli.js": "launcher.cjs", "inventory.js": "inventory-launcher.cjs" })) {
   writeFileSync(resolve(outdir, name), readFileSync(resolve(root, "scripts", source)), { mode: 0o755 });
 }
-// The first run makes the code cache.
-execFileSync(process.execPath, [resolve(outdir, "cli.js"), "-help"]);

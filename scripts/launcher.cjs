@@ -1,14 +1,19 @@
 #!/usr/bin/env node
 // The build copies this file to cli.js. It starts the bundle beside it from V8's code cache, which Node 20 does not do
-// by itself. The cache holds only compiled code; when it is missing, stale or damaged, it is made again.
+// by itself. A cache holds only compiled code; when it is missing, stale or damaged, it is made again.
 "use strict";
 const fs = require("node:fs");
 const { Script } = require("node:vm");
 const { crc32 } = require("node:zlib");
 
 const filename = `${__dirname}/program.js`;
-const cacheFile = `${__dirname}/program.cache`;
 const source = fs.readFileSync(filename);
+// Loading a cache takes as long as it is large, so each command has its own, with just the functions that it ran.
+const args = process.argv.slice(2);
+const command = args.some((arg) => /^--?h(elp)?$/.test(arg)) ? "help" : args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+const cacheFile = `${__dirname}/${command ?? "help"}.cache`;
+/** The exit codes of a command that went all the way: done, changes planned, untidy files found. */
+const COMPLETE = [0, 2, 3];
 
 const compile = (cachedData) => new Script(source.toString(), { filename, cachedData });
 // V8 checks its own version and flags, but the content of neither the source nor the cache.
@@ -25,25 +30,21 @@ function loadCache() {
   }
 }
 
-function makeCache() {
+function saveCache(script) {
   const draft = `${cacheFile}.${process.pid}`;
   try {
     fs.writeFileSync(draft, ""); // Where the folder is read-only, find out before doing the work.
-    const { setFlagsFromString } = require("node:v8");
-    // Every function is compiled now, so that the cache serves every command.
-    setFlagsFromString("--no-lazy");
-    const script = compile();
-    setFlagsFromString("--lazy");
     const code = script.createCachedData();
     const header = Buffer.alloc(4);
     header.writeUInt32LE(checksum(code));
     fs.writeFileSync(draft, Buffer.concat([header, code]));
     fs.renameSync(draft, cacheFile);
-    return script;
   } catch {
     if (fs.existsSync(draft)) fs.rmSync(draft);
-    return undefined;
   }
 }
 
-(loadCache() ?? makeCache() ?? compile()).runInThisContext()(require, filename);
+const cached = loadCache();
+const script = cached ?? compile();
+if (!cached) process.on("exit", (code) => COMPLETE.includes(code) && saveCache(script));
+script.runInThisContext()(require, filename);

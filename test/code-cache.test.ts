@@ -12,9 +12,9 @@ async function launchedOnce() {
     "cli.cjs": fs.readFileSync(path.join(ROOT, "scripts/launcher.cjs")),
     "program.js": program("one"),
   });
-  const launch = (...flags) => run([process.execPath, ...flags, folder.at("cli.cjs")]);
+  const launch = (...flags) => run([process.execPath, ...flags, folder.at("cli.cjs"), "plan"]);
   expect(await launch()).toBe("one\n");
-  return { folder, launch, cache: folder.at("program.cache") };
+  return { folder, launch, cache: folder.at("plan.cache") };
 }
 
 test("V8 accepts the cache that the first run made", async () => {
@@ -28,6 +28,13 @@ test("a changed program of the same length is not served from the cache", async 
   const { folder, launch } = await launchedOnce();
   folder.write({ "program.js": program("two") });
   expect(await launch()).toBe("two\n");
+});
+
+test("a command that fails leaves no cache, which would lack most of its code", async () => {
+  const { folder } = await launchedOnce();
+  folder.write({ "program.js": "(function () { process.exit(1); })" });
+  await expect(run([process.execPath, folder.at("cli.cjs"), "mistyped"])).rejects.toThrow();
+  expect(folder.list(".")).toEqual(["cli.cjs", "plan.cache", "program.js"]);
 });
 
 test.each([
@@ -45,5 +52,5 @@ test("a cache that can be neither read nor replaced changes nothing, and leaves 
   fs.rmSync(cache);
   fs.mkdirSync(cache);
   expect(await launch()).toBe("one\n");
-  expect(folder.list(".")).toEqual(["cli.cjs", "program.cache", "program.js"]);
+  expect(folder.list(".")).toEqual(["cli.cjs", "plan.cache", "program.js"]);
 });

@@ -1,8 +1,8 @@
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import path from "node:path";
 import { promisify } from "node:util";
 import { fail } from "../../diagnostics/diagnostic.ts";
+import { tryLock } from "./native-lock.ts";
 
 /** All that states, journals and histories ask of a file system. Tests put one in its place that fails and forgets. */
 export interface Disk {
@@ -131,10 +131,7 @@ function realFile(name: string, descriptor: number): DiskFile {
       }),
     truncate: (length) => explained("write", name, () => fs.ftruncateSync(descriptor, length)),
     sync: () => promisify(fs.fdatasync)(descriptor).catch((caught) => refuse("sync", name, caught)),
-    tryLock() {
-      const native: { tryLock(descriptor: number): boolean } = createRequire(import.meta.url)("fs-native-extensions");
-      return explained("lock", name, () => native.tryLock(descriptor));
-    },
+    tryLock: () => explained("lock", name, () => tryLock(descriptor)),
     isInPlace() {
       const atPath = unlessMissing(name, () => fs.statSync(name, { bigint: true }));
       return atPath?.ino === fs.fstatSync(descriptor, { bigint: true }).ino;
