@@ -27,23 +27,27 @@ export function stringifyJson(input: JsonInput, { indent = "", limited }: JsonOp
   const unit = typeof indent === "number" ? " ".repeat(indent) : indent;
   const colon = unit === "" ? ":" : ": ";
 
+  const joined = (items: string, item: string): string => {
+    const text = items === "" ? item : `${items},${item}`;
+    if (limited) checkStringLength(text.length);
+    return text;
+  };
+
   const write = (json: JsonInput, margin: string): string => {
     if (typeof json === "string") return quoteJson(json);
     if (typeof json !== "object" || json === null) return Object.is(json, -0) ? "-0" : String(json);
     if (json instanceof JsonNumber) return json.text;
     const inner = margin + unit;
     let text = "";
-    const append = (item: string) => {
-      text += (text === "" ? inner : `,${inner}`) + item;
-      if (limited) checkStringLength(text.length);
-    };
     if (Array.isArray(json)) {
-      for (const item of json) append(write(item, inner));
+      for (const item of json) text = joined(text, inner + write(item, inner));
       return text === "" ? "[]" : `[${text}${margin}]`;
     }
-    for (const [name, member] of json instanceof Map ? json : Object.entries(json)) {
-      if (member !== undefined) append(quoteJson(name) + colon + write(member, inner));
-    }
+    const append = (member: JsonInput | undefined, name: string) => {
+      if (member !== undefined) text = joined(text, inner + quoteJson(name) + colon + write(member, inner));
+    };
+    if (json instanceof Map) json.forEach(append);
+    else for (const name in json) append((json as Record<string, JsonInput>)[name], name);
     return text === "" ? "{}" : `{${text}${margin}}`;
   };
   return write(input, unit === "" ? "" : "\n");

@@ -38,6 +38,7 @@ export class MsgpackWriter {
   }
 
   string(text: string): void {
+    if (text.length < 32 && this.shortAscii(text)) return;
     const size = Buffer.byteLength(text);
     if (size < 32) this.tagged(0xa0 | size);
     else this.sized(size, 0xd9, 0xda, 0xdb);
@@ -66,6 +67,20 @@ export class MsgpackWriter {
     else this.sized(bytes.length, 0xc7, 0xc8, 0xc9);
     this.tagged(code);
     this.raw(bytes);
+  }
+
+  /** Most strings are such, and for them Buffer's calls cost more than the copying. False if it is not ASCII. */
+  private shortAscii(text: string): boolean {
+    this.reserve(1 + text.length);
+    const { buffer, length: start } = this;
+    for (let i = 0; i < text.length; i++) {
+      const code = text.charCodeAt(i);
+      if (code > 0x7f) return false;
+      buffer[start + 1 + i] = code;
+    }
+    buffer[start] = 0xa0 | text.length;
+    this.length += 1 + text.length;
+    return true;
   }
 
   private sized(size: number, tag8: number | undefined, tag16: number, tag32: number): void {

@@ -46,6 +46,7 @@ const PREFACE = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 const DEFAULT_WINDOW = 65_535;
 /** Large enough that a schema of many megabytes never waits for flow control. */
 const OUR_WINDOW = 2 ** 30;
+const PING_DELAY_MS = 20;
 const NOTHING: Buffer = Buffer.alloc(0);
 
 export class Http2Client {
@@ -140,8 +141,13 @@ export class Http2Client {
     if (stream) this.#takeReply(stream, frame);
     else if (type === TYPE.window && id === 0) this.#connection.window += payload.readUInt32BE();
     else if (type === TYPE.settings && !(flags & FLAG.ack)) this.#adopt(decodeSettings(payload));
-    else if (type === TYPE.ping && !(flags & FLAG.ack)) this.#send(TYPE.ping, FLAG.ack, 0, payload);
+    else if (type === TYPE.ping && !(flags & FLAG.ack)) this.#answerPing(payload);
     else if (type === TYPE.goAway) this.#refuseAfter(payload.readUInt32BE(), "it is closing the connection");
+  }
+
+  /** Go pings whenever data comes and no ping is open, so prompt answers would double the writes of both sides. */
+  #answerPing(payload: Buffer): void {
+    setTimeout(() => this.#send(TYPE.ping, FLAG.ack, 0, payload), PING_DELAY_MS).unref();
   }
 
   #takeReply(stream: Stream, frame: Frame): void {
