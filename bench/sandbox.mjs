@@ -27,8 +27,9 @@ export class Sandbox extends Folder {
     for (const folder of [this, this.#home, this.#scratch]) folder.remove();
   });
 
-  constructor(command, files, limitSeconds) {
+  constructor(command, files, limitSeconds, env = {}) {
     super(files);
+    Object.assign(this.#env, env);
     this.#command = command;
     this.limitSeconds = limitSeconds;
   }

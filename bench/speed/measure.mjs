@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { sum } from "../arithmetic.mjs";
 import { Sandbox, describeFailure } from "../sandbox.mjs";
+import { startMetadataService } from "./metadata.mjs";
 
 const digest = (value) =>
   createHash("sha256")
@@ -19,8 +20,9 @@ function total(steps) {
  * Resolves to { status, problem?, steps, total }. The status is "ok", "limit" or "failed".
  * After a limit, the total holds the time spent until then, which is a lower bound.
  */
-export async function measure(command, { files, steps }, limitSeconds) {
-  const sandbox = new Sandbox(command, files, limitSeconds);
+export async function measure(command, { files, steps }, limitSeconds, env) {
+  const metadata = await startMetadataService();
+  const sandbox = new Sandbox(command, files, limitSeconds, { ...metadata.env, ...env });
   const measured = [];
   const outcome = (status, problem) => ({ status, problem, steps: measured, total: total(measured) });
   try {
@@ -40,6 +42,7 @@ export async function measure(command, { files, steps }, limitSeconds) {
     return outcome("ok");
   } finally {
     sandbox.close();
+    metadata.close();
   }
 }
 

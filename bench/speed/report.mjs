@@ -2,9 +2,15 @@
 import { sum } from "../arithmetic.mjs";
 import { table } from "../table.mjs";
 
+function bestPeer([, ...peers], field) {
+  return peers.filter((peer) => peer.status !== "failed").sort((a, b) => a.total[field] - b.total[field])[0];
+}
+
+export const fastestPeer = (runs) => bestPeer(runs, "wall");
+
 /** Best peer over engine, so above 1 the engine wins. `atLeast` says that this peer was stopped at a limit. */
-export function ratio([engine, ...peers], field) {
-  const [best] = peers.filter((peer) => peer.status !== "failed").sort((a, b) => a.total[field] - b.total[field]);
+export function ratio(runs, field) {
+  const [engine, best] = [runs[0], bestPeer(runs, field)];
   if (engine.status !== "ok" || !best || !engine.total[field]) return null;
   return { value: best.total[field] / engine.total[field], atLeast: best.status === "limit" };
 }
@@ -15,7 +21,14 @@ export function exponent(tenth, run) {
   return { value: Math.log10(run.total.cpu / tenth.total.cpu), atLeast: run.status === "limit" };
 }
 
-const bound = (figure) => (figure ? `${figure.atLeast ? ">" : ""}${figure.value.toFixed(2)}` : "-");
+export const bound = (figure, digits = 2) =>
+  figure ? `${figure.atLeast ? ">" : ""}${figure.value.toFixed(digits)}` : "-";
+
+export const wallCell = ({ status, total }) => bound({ value: total.wall, atLeast: status === "limit" });
+
+export function meanRatio(results) {
+  return Math.exp(sum(results.map(({ ratios }) => Math.log(ratios.wall.value))) / results.length);
+}
 
 function costCells(cost, status) {
   if (status === "failed") return ["FAILED", "", "", "", ""];
@@ -29,7 +42,8 @@ function costCells(cost, status) {
   ];
 }
 
-export function workloadTable({ name, n, runs }) {
+export function workloadTable({ name, n, runs: untuned, tuned }) {
+  const runs = tuned ? [...untuned, tuned] : untuned;
   const rows = [
     [n ? `${name} n=${n}` : name, "", "wall s", "cpu s", "provider cpu s", "launches", "peak MB", "growth"],
   ];
@@ -44,17 +58,13 @@ export function workloadTable({ name, n, runs }) {
 }
 
 export function summaryTable(results) {
-  const header = [
-    "workload",
-    ...results[0].runs.map((run) => `${run.name} s`),
-    "wall ratio",
-    "cpu ratio",
-    "memory ratio",
-  ];
+  const names = [...new Set(results.flatMap(({ runs }) => runs.map((run) => run.name)))];
+  const cell = (run) => (run ? costCells(run.total, run.status)[0] : "-");
+  const header = ["workload", ...names.map((name) => `${name} s`), "wall ratio", "cpu ratio", "memory ratio"];
   const rows = results.map(({ name, runs, ratios }) => [
     name,
-    ...runs.map((run) => costCells(run.total, run.status)[0]),
-    ...[ratios.wall, ratios.cpu, ratios.peakMb].map(bound),
+    ...names.map((contestant) => cell(runs.find((run) => run.name === contestant))),
+    ...[ratios.wall, ratios.cpu, ratios.peakMb].map((figure) => bound(figure)),
   ]);
   return table([header, ...rows]);
 }
@@ -63,7 +73,6 @@ export function summaryLine(results) {
   const done = `${results.filter(({ runs }) => runs[0].status === "ok").length}/${results.length} workloads done correctly`;
   const rated = results.filter(({ ratios }) => ratios.wall).sort((a, b) => a.ratios.wall.value - b.ratios.wall.value);
   if (rated.length === 0) return `bench: ${done}`;
-  const mean = Math.exp(sum(rated.map(({ ratios }) => Math.log(ratios.wall.value))) / rated.length);
   const worst = `${bound(rated[0].ratios.wall)} (${rated[0].name})`;
-  return `bench: ${done}; fastest peer / engine wall time: geometric mean ${mean.toFixed(2)}, worst ${worst}`;
+  return `bench: ${done}; fastest peer / engine wall time: geometric mean ${meanRatio(rated).toFixed(2)}, worst ${worst}`;
 }

@@ -2,6 +2,7 @@
 // A step is { name, args, exit?, before?, check? }. `check` throws when the work is wrong or missing,
 // and returns a value that has to be the same for every engine.
 import { isDeepStrictEqual } from "node:util";
+import { range } from "../arithmetic.mjs";
 
 export function expect(what, actual, wanted) {
   if (isDeepStrictEqual(actual, wanted)) return;
@@ -21,6 +22,13 @@ function readState(sandbox) {
 
 export const init = { name: "init", args: ["init"] };
 export const validate = { name: "validate", args: ["validate"] };
+export const untimed = (step) => ({ ...step, timed: false });
+
+export const lines = (n, line) => range(n).map(line).join("\n");
+export const project = (main, steps, more = {}) => ({
+  files: { "main.tf": `${main}\n`, ...more },
+  steps: [untimed(init), ...steps],
+});
 
 /** A validate that has to find a mistake only the provider can see; it is a check, and is not timed. */
 export function rejects(block, complaint) {

@@ -1,22 +1,22 @@
 // The workloads. `build(n)` returns the project's files and the steps to run in it.
 // `sizes` gives n for --size small and full; a workload that has sizes also runs at n/10, for the growth exponent.
+// `plugin` is the type of the provider plugin that it launches. The docs' chart shows those that are `charted`.
 import { createHash } from "node:crypto";
 import { range, sum } from "../arithmetic.mjs";
 import * as cloud from "./cloud.mjs";
-import { apply, destroy, expect, init, plan, rejects, validate } from "./steps.mjs";
+import { shapes } from "./shapes.mjs";
+import { apply, destroy, expect, init, lines, plan, project, rejects, untimed, validate } from "./steps.mjs";
 
-const setUp = { ...init, timed: false };
-const lines = (n, line) => range(n).map(line).join("\n");
 const names = (n) => `locals {
   names = [${range(n)
     .map((i) => `"k${i}"`)
     .join(", ")}]
   by_name = { for name in local.names : name => true }
 }`;
-const project = (main, steps, more = {}) => ({ files: { "main.tf": `${main}\n`, ...more }, steps: [setUp, ...steps] });
 
 const startup = {
   name: "startup",
+  plugin: "local",
   repeats: 5,
   build: () =>
     project(
@@ -31,14 +31,23 @@ const startup = {
 // init is timed here, so that loading the schema early moves the cost without hiding it.
 const cloudWorkload = (name, main, mistake) => ({
   name,
+  plugin: name,
   build: () => ({
     files: { "main.tf": main },
     steps: [init, validate, plan("plan", { create: 5 }), rejects(mistake, "NOT VALID")],
   }),
 });
 
+// What people repeat while they edit. An earlier command has filled whatever caches there are.
+const warmLoop = (plugin, main) => ({
+  name: `${plugin}-warm`,
+  plugin,
+  build: () => project(main, [untimed(validate), validate, plan("plan", { create: 5 })]),
+});
+
 const count = {
   name: "count",
+  plugin: "local",
   sizes: { small: 150, full: 1000 },
   build: (n) =>
     project(
@@ -59,6 +68,7 @@ const count = {
 
 const forEach = {
   name: "for-each",
+  charted: true,
   sizes: { small: 250, full: 1000 },
   build: (n) =>
     project(
@@ -73,6 +83,8 @@ const forEach = {
 
 const crossIndex = {
   name: "cross-index",
+  plugin: "null",
+  charted: true,
   sizes: { small: 150, full: 600 },
   build: (n) =>
     project(
@@ -109,6 +121,7 @@ output "upstream" { value = terraform_data.config.output.upstream }
 
 const modules = {
   name: "modules",
+  charted: true,
   sizes: { small: 60, full: 300 },
   build: (n) =>
     project(
@@ -134,6 +147,7 @@ const modules = {
 
 const chain = {
   name: "chain",
+  charted: true,
   sizes: { small: 100, full: 400 },
   build: (n) =>
     project(
@@ -220,6 +234,7 @@ const oneChange = {
 // What real clouds look like: the time goes to waiting. Ten operations at once need 2 seconds at the least.
 const latency = {
   name: "latency",
+  plugin: "time",
   build: () =>
     project(
       `resource "time_sleep" "call" {
@@ -281,4 +296,7 @@ export const workloads = [
   oneChange,
   latency,
   fmt,
+  warmLoop("google", cloud.google),
+  warmLoop("aws", cloud.aws),
+  ...shapes,
 ];
