@@ -21,10 +21,13 @@ export function usesOf(expression: Expression): Uses {
   return uses;
 }
 
-/** Leaves out the iterators of dynamic blocks too. What the schema does not allow is passed over. */
-export function usesOfBody(body: Body, schema: BlockSchema): Uses {
+/**
+ * Leaves out the iterators of dynamic blocks too. What the schema does not allow is passed over.
+ * `names` narrows the search to one argument or block, and within a block to the next name.
+ */
+export function usesOfBody(body: Body, schema: BlockSchema, names: readonly string[] = []): Uses {
   const uses = { references: [], providerCalls: [] };
-  collectFromBody(body, schema, [], uses);
+  collectFromBody(body, schema, names, [], uses);
   return uses;
 }
 
@@ -52,15 +55,23 @@ function collect(node: Expression, bound: readonly (string | undefined)[], uses:
   }
 }
 
-function collectFromBody(body: Body, schema: BlockSchema, bound: readonly string[], uses: Uses): void {
+function collectFromBody(
+  body: Body,
+  schema: BlockSchema,
+  names: readonly string[],
+  bound: readonly string[],
+  uses: Uses,
+): void {
   const { attributes, groups } = readingOf(body, schema);
-  for (const { value } of attributes.values()) collect(value, bound, uses);
-  for (const group of groups.values()) {
+  const [only, ...further] = names;
+  for (const [name, { value }] of attributes) if (name === (only ?? name)) collect(value, bound, uses);
+  for (const [name, group] of groups) {
+    if (name !== (only ?? name)) continue;
     for (const { body: content, dynamic } of group.blocks) {
       const inner = dynamic ? [...bound, dynamic.iterator] : bound;
       if (dynamic) collect(dynamic.forEach, bound, uses);
       if (dynamic?.label) collect(dynamic.label, inner, uses);
-      collectFromBody(content, group.schema.block, inner, uses);
+      collectFromBody(content, group.schema.block, further, inner, uses);
     }
   }
 }

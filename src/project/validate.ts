@@ -6,7 +6,7 @@ import type { Project } from "./project.ts";
 import { openProviders } from "./providers.ts";
 import { startProviders } from "./run.ts";
 import { currentWorkspace } from "./state/workspace.ts";
-import { readTestFiles } from "./test/suite.ts";
+import { loadSuite, type Suite, together } from "./test/suite.ts";
 
 export interface ValidateOptions {
   readonly variableFlags?: readonly VariableFlag[] | undefined;
@@ -20,8 +20,14 @@ export async function validate(
   { variableFlags, testDirectory }: ValidateOptions = {},
 ): Promise<void> {
   const workspace = currentWorkspace(project);
-  const config = await loadProjectConfig(project, { workspace, variableFlags });
-  if (testDirectory !== undefined) readTestFiles(project, { testDirectory });
-  await using providers = await openProviders(project, config);
-  await validateConfiguration(sessionFor(config, await startProviders(project, providers, { workspace })));
+  const options = { workspace, variableFlags, testDirectory };
+  const suite: Suite =
+    testDirectory === undefined
+      ? { files: [], root: await loadProjectConfig(project, options), configs: new Map() }
+      : await loadSuite(project, options);
+  await using providers = await openProviders(project, together(suite));
+  const base = await startProviders(project, providers, { workspace });
+  for (const config of new Set([suite.root, ...suite.configs.values()])) {
+    await validateConfiguration(sessionFor(config, base));
+  }
 }

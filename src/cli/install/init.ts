@@ -1,3 +1,4 @@
+import { fail } from "../../diagnostics/diagnostic.ts";
 import { init as initProject } from "../../project/init.ts";
 import { defineCommand, flag, INPUT_FLAG, LOCK_FLAGS } from "../command.ts";
 import { JSON_STREAM_FLAG, MODULE_FLAGS } from "./flags.ts";
@@ -39,11 +40,19 @@ export const init = defineCommand({
     // It concerns only HashiCorp's hosted service, but wrappers pass it everywhere.
     ignoreRemoteVersion: flag.bool("ignore-remote-version", undefined),
     cloud: flag.bool("cloud", undefined, true),
+    createDefaultWorkspace: flag.bool("create-default-workspace", undefined, true),
+    pluggableStorage: flag.bool("enable-pluggable-state-storage-experiment", undefined),
   },
   view: ({ json }) => (json ? "json" : "text"),
 
   async run(context) {
     const { flags, view } = context;
+    if (flags.pluggableStorage || !flags.createDefaultWorkspace) {
+      fail(
+        "Pluggable state storage is not supported",
+        "It is an experiment of Terraform's. Use a backend, and leave out -enable-pluggable-state-storage-experiment and -create-default-workspace.",
+      );
+    }
     using project = withProgressLine(context);
     const { isEmpty } = await initProject(project, { ...flags, backend: flags.backend && flags.cloud });
     view.flush();

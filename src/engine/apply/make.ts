@@ -11,7 +11,7 @@ import { impliedType, writeOnlyAsNull } from "../../values/schema-values.ts";
 import type { Value } from "../../values/value.ts";
 import { unknownsAsNull } from "../../values/walk.ts";
 import type { BoundProvider } from "../evaluate/provider-configs.ts";
-import { type ResourceInstance, subjectOf, withSensitivity } from "../evaluate/resource-instance.ts";
+import { type ResourceInstance, subjectOf, withMarks } from "../evaluate/resource-instance.ts";
 import { contradictions } from "../objects/compatible.ts";
 import { withBlocksPresent } from "../objects/legacy.ts";
 import { type Proposal, proposeChange } from "../objects/propose-change.ts";
@@ -50,10 +50,15 @@ export async function makeObject(
     });
   // An update may turn out to change nothing, or only what is sensitive, which is no concern of the provider's.
   if (prior && identical(unmarkDeep(prior.value), unmarkDeep(proposal.planned.value))) {
-    await journal.append([
-      { kind: "result", object: address, stored: stored({ ...prior, value: proposal.planned.value }, false) },
-    ]);
-    return proposal.planned.value;
+    const { value } = proposal.planned;
+    const record = async () => {
+      await journal.append([{ kind: "result", object: address, stored: stored({ ...prior, value }, false) }]);
+      return value;
+    };
+    if (proposal.action === "no-op") return record();
+    await observed(walk.session, address, "update", prior.value, record);
+    counts.change++;
+    return value;
   }
 
   const action = isUpdate ? "update" : "create";
@@ -104,7 +109,7 @@ async function askProvider(
   instance: ResourceInstance,
   bound: BoundProvider,
   prior: RemoteObject | undefined,
-  { planned, config, meta }: Proposal,
+  { planned, config, sensitivePaths, meta }: Proposal,
 ): Promise<{ made: RemoteObject | undefined; errors: Diagnostic[] }> {
   const { block } = instance.declaration.schema;
   const reply = await (await bound.get()).apply(instance.address.type, {
@@ -115,7 +120,7 @@ async function askProvider(
   });
   const subject = subjectOf(instance, config, planned.value, ...(prior ? [prior.value] : []));
   const errors = errorsOf(reply, subject, session.problems.report);
-  const value = withSensitivity(writeOnlyAsNull(withBlocksPresent(reply.value, block), block), config, block);
+  const value = withMarks(writeOnlyAsNull(withBlocksPresent(reply.value, block), block), sensitivePaths, block);
   if (errors.length === 0) {
     const faults = reply.legacyTypes && value.kind !== "null" ? [] : contradictions(planned.value, value);
     if (value.hasUnknown) faults.push("it still has unknown values");

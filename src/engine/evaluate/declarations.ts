@@ -118,7 +118,12 @@ export class Evaluator implements AsyncDisposable {
       const children = mapExpansion(validating ? SINGLE : expansion, (repeat) =>
         newModuleInstance(child, { module, repeat }),
       );
-      for (const instance of children.instances.values()) instances.push(instance);
+      for (const instance of children.instances.values()) {
+        // Nothing is evaluated inside an instance whose outputs a test gives.
+        const outputs = validating ? undefined : walk.session.standIns?.outputsOf(instance);
+        if (outputs === undefined) instances.push(instance);
+        else for (const [output, value] of outputs) instance.outputs.set(output, value);
+      }
       module.calls.set(name, validating && repetition ? UNKNOWN_EXPANSION : children);
     }
     walk.setInstances(child, instances);

@@ -6,7 +6,7 @@ import { markedPaths, markPaths, unmarkDeep } from "../../values/marks.ts";
 import { formatPath } from "../../values/path.ts";
 import { markSensitiveAttributes, writeOnlyAsNull } from "../../values/schema-values.ts";
 import type { BlockSchema } from "../../values/schema.ts";
-import { EPHEMERAL, SENSITIVE, type Value } from "../../values/value.ts";
+import { EPHEMERAL, type Path, SENSITIVE, type Value } from "../../values/value.ts";
 import type { ResourceDeclaration } from "../graph/declaration.ts";
 import { accept, type Subject } from "../run/replies.ts";
 import { schemaOfProvider } from "../schemas.ts";
@@ -138,5 +138,10 @@ export async function providerMeta(
 /** What a provider returned, marked wherever the configuration or the schema says that it is sensitive. */
 export function withSensitivity(value: Value, config: Value, schema: BlockSchema): Value {
   const paths = config.deepMarks & SENSITIVE ? markedPaths(writeOnlyAsNull(config, schema), SENSITIVE) : [];
+  return withMarks(value, paths, schema);
+}
+
+/** Marks a value as sensitive at the paths, and wherever the schema says. */
+export function withMarks(value: Value, paths: readonly Path[], schema: BlockSchema): Value {
   return markSensitiveAttributes(markPaths(value, paths, SENSITIVE), schema);
 }

@@ -15,6 +15,8 @@ import type { ModuleInstance, Repeat } from "./module-instance.ts";
 export interface RunFacts {
   readonly workspace: string;
   readonly startDir: string;
+  /** "." unless a test runs another module as the root. */
+  readonly rootDir: string;
   readonly applying: boolean;
 }
 
@@ -75,7 +77,7 @@ export class InstanceScope implements Scope {
 
   private path(name: string): string {
     if (name === "cwd") return this.facts.startDir.replaceAll(path.sep, "/");
-    return name === "root" ? "." : this.frame.module.node.config.dir;
+    return name === "root" ? this.facts.rootDir : this.frame.module.node.config.dir;
   }
 }
 

@@ -57,7 +57,12 @@ export class Walk {
     this.checks = new CheckLog(session.graph.declarations);
     this.#instances.set(session.graph.root, [this.root]);
     this.#calls = new FunctionCalls(session, { planTime, computeImpure });
-    this.#facts = { workspace: session.workspace, startDir: session.startDir, applying };
+    this.#facts = {
+      workspace: session.workspace,
+      startDir: session.startDir,
+      rootDir: session.graph.root.config.dir,
+      applying,
+    };
   }
 
   instancesOf(module: ModuleNode): readonly ModuleInstance[] {

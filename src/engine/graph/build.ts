@@ -57,7 +57,6 @@ function declareModule(
     module,
     range,
     needs: new Set<Declaration>(call && [call]),
-    reads: [],
   });
   const add = <D extends Declaration>(declaration: D): D => {
     module.declarations.set(declaration.id.slice(call ? module.id.length + 1 : 0), declaration);

@@ -213,7 +213,7 @@ class Edges {
     return this.attempt(() => {
       const linked = link(reference, this.module, this.place, this.report);
       if (linked === undefined) return undefined;
-      const { declaration, steps } = linked;
+      const { declaration } = linked;
       if (declaration === this.from) {
         if (this.selfAllowed) return undefined;
         fail(
@@ -222,10 +222,7 @@ class Edges {
           reference.range,
         );
       }
-      if (declaration.kind === "resource") {
-        this.checkScope(declaration, reference);
-        this.from.reads.push({ resource: declaration, steps });
-      }
+      if (declaration.kind === "resource") this.checkScope(declaration, reference);
       this.from.needs.add(declaration);
       return linked;
     });

@@ -12,7 +12,7 @@ import type {
 } from "../../config/model.ts";
 import type { Range } from "../../diagnostics/source.ts";
 import type { ResourceSchema } from "../../providers/provider.ts";
-import type { Attribute, Expression, Step } from "../../syntax/tree.ts";
+import type { Attribute, Expression } from "../../syntax/tree.ts";
 import type { PlacedRemoval } from "./removals.ts";
 
 /** The configuration as a graph of declarations, checked for bad references and cycles. */
@@ -56,14 +56,6 @@ interface Node {
   readonly range: Range | undefined;
   /** What must be evaluated, or made, first. */
   readonly needs: Set<Declaration>;
-  /** The parts of resources that its expressions name. */
-  readonly reads: ResourceRead[];
-}
-
-export interface ResourceRead {
-  readonly resource: ResourceDeclaration;
-  /** What follows the resource's name, the instance's key included. */
-  readonly steps: readonly Step[];
 }
 
 export interface VariableDeclaration extends Node {

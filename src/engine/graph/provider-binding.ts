@@ -64,7 +64,6 @@ export function impliedProvider(root: ModuleNode, address: ProviderAddress): Pro
     module: root,
     range: undefined,
     needs: new Set(),
-    reads: [],
     address,
     alias: undefined,
     block: undefined,

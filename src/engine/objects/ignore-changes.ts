@@ -2,9 +2,10 @@ import type { Resource } from "../../config/model.ts";
 import type { Step } from "../../syntax/tree.ts";
 import { Values } from "../../values/construct.ts";
 import { identical } from "../../values/equality.ts";
+import { markedPaths } from "../../values/marks.ts";
 import { plainKey } from "../../values/path.ts";
 import type { BlockSchema } from "../../values/schema.ts";
-import type { Value } from "../../values/value.ts";
+import { type Path, SENSITIVE, type Value } from "../../values/value.ts";
 import { mapChildren } from "../../values/walk.ts";
 import { memberNamed, type Members } from "./members.ts";
 
@@ -25,6 +26,24 @@ export function withPlannedChangesIgnored(ignored: Resource["ignoreChanges"], pr
   return ignored === "all" ? prior : restorePaths(ignored, prior, planned);
 }
 
+/** Where an updated object is sensitive: as it was in the ignored parts, and as configured elsewhere. */
+export function sensitivePathsAfter(ignored: Resource["ignoreChanges"], prior: Value, config: Value): Path[] {
+  const isIgnored = (path: Path) =>
+    ignored === "all" ||
+    ignored.some(
+      ({ steps }) =>
+        steps.length <= path.length && steps.every((step, depth) => keyOf(step) === plainKey(path[depth]!)),
+    );
+  return [
+    ...markedPaths(prior, SENSITIVE).filter(isIgnored),
+    ...markedPaths(config, SENSITIVE).filter((path) => !isIgnored(path)),
+  ];
+}
+
+function keyOf(step: Step) {
+  return plainKey(step.kind === "attribute" ? step.name : step);
+}
+
 function restorePaths(ignored: readonly { readonly steps: readonly Step[] }[], prior: Value, next: Value): Value {
   return ignored.reduce((value, { steps }) => restore(steps, prior, value), next);
 }
@@ -38,7 +57,7 @@ function restore(steps: readonly Step[], prior: Value, next: Value): Value {
   }
   const before = childAt(prior, step);
   if (before === undefined || childAt(next, step) === undefined) return next;
-  const key = plainKey(step.kind === "attribute" ? step.name : step);
+  const key = keyOf(step);
   return mapChildren(next, (child, at) => (plainKey(at) === key ? restore(rest, before, child) : child));
 }
 

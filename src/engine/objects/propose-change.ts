@@ -12,11 +12,11 @@ import {
   type ResourceInstance,
   subjectOf,
   validateConfig,
-  withSensitivity,
+  withMarks,
 } from "../evaluate/resource-instance.ts";
 import type { Walk } from "../evaluate/walk.ts";
 import { accept } from "../run/replies.ts";
-import { withChangesIgnored, withPlannedChangesIgnored } from "./ignore-changes.ts";
+import { sensitivePathsAfter, withChangesIgnored, withPlannedChangesIgnored } from "./ignore-changes.ts";
 import { proposedObject } from "./proposed.ts";
 import { failProviderBug } from "./provider-bug.ts";
 import { faultsOfPlan } from "./valid-plan.ts";
@@ -29,8 +29,8 @@ export interface Proposal {
   readonly replacePaths: readonly Path[];
   /** As evaluated, with its marks. */
   readonly config: Value;
-  /** As the provider saw it: without marks, and with the ignored changes taken out. */
-  readonly sentConfig: Value;
+  /** Where the configuration makes the object sensitive. */
+  readonly sensitivePaths: readonly Path[];
   readonly meta: Value | undefined;
 }
 
@@ -66,24 +66,18 @@ export async function proposeChange(
     if (faults.length > 0) failProviderBug("Provider produced an invalid plan", bound.address, subject, faults);
     return reply;
   };
-  const proposal = (
-    action: Proposal["action"],
-    reply: RemoteObject,
-    sentConfig: Value,
-    replacePaths: readonly Path[] = [],
-  ): Proposal => {
-    const value = withSensitivity(writeOnlyAsNull(reply.value, schema.block), config, schema.block);
-    return {
-      action,
-      planned: { value, private: reply.private, identity: reply.identity },
-      replacePaths,
-      config,
-      sentConfig,
-      meta,
-    };
+  const storedConfig = config.deepMarks === 0 ? config : writeOnlyAsNull(config, schema.block);
+  const proposal = (action: Proposal["action"], reply: RemoteObject, replacePaths: readonly Path[] = []): Proposal => {
+    const sensitivePaths =
+      action === "update" && prior
+        ? sensitivePathsAfter(resource.ignoreChanges, prior.value, storedConfig)
+        : markedPaths(storedConfig, SENSITIVE);
+    const value = withMarks(writeOnlyAsNull(reply.value, schema.block), sensitivePaths, schema.block);
+    const planned = { value, private: reply.private, identity: reply.identity };
+    return { action, planned, replacePaths, config, sensitivePaths, meta };
   };
 
-  if (prior === undefined) return proposal("create", await plan({ value: absent }, plainConfig), plainConfig);
+  if (prior === undefined) return proposal("create", await plan({ value: absent }, plainConfig));
 
   const before = { ...prior, value: unmarkDeep(prior.value) };
   const sentConfig = withChangesIgnored(resource.ignoreChanges, schema.block, before.value, plainConfig);
@@ -97,15 +91,10 @@ export async function proposeChange(
   );
   if (options.forceReplace || replacePaths.length > 0) {
     // A new object is planned from the whole configuration: ignore_changes is only about updates.
-    return proposal(
-      "replace",
-      await plan({ value: absent, private: reply.private }, plainConfig),
-      plainConfig,
-      replacePaths,
-    );
+    return proposal("replace", await plan({ value: absent, private: reply.private }, plainConfig), replacePaths);
   }
 
-  const update = proposal("update", { ...reply, value }, sentConfig);
+  const update = proposal("update", { ...reply, value });
   const isSame = identical(before.value, value) && sensitivity(prior.value) === sensitivity(update.planned.value);
   return isSame ? { ...update, action: "no-op" } : update;
 }

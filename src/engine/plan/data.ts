@@ -76,11 +76,13 @@ async function planRead(
 
 /** The managed resources whose pending changes put a read off. */
 function awaitedResources(declaration: ResourceDeclaration): ResourceDeclaration[] {
-  const { resource, reads, module } = declaration;
-  const named = [declaration, ...enclosingCalls(module)].flatMap(({ dependsOn }) => [...dependsOn]);
+  const { resource, module, dependsOn, needs } = declaration;
   // A condition may be about the effect of any change upstream.
   const hasConditions = resource.preconditions.length + resource.postconditions.length > 0;
-  const upstream = withNeeds(hasConditions ? [declaration] : named.filter((other) => !isResource(other)));
-  const all = new Set([...upstream, ...named, ...reads.map((read) => read.resource)]);
+  const named = [
+    ...[...dependsOn].filter((other) => !isResource(other)),
+    ...enclosingCalls(module).flatMap((call) => [...call.dependsOn]),
+  ];
+  const all = new Set([...withNeeds(hasConditions ? [declaration] : named), ...needs]);
   return [...all].filter(isResource).filter((other) => other.resource.mode === "managed");
 }

@@ -40,7 +40,7 @@ export async function planRemoval(planning: Planning, stored: StoredObject): Pro
   const isForgotten = removal !== undefined && removal.destroy !== true;
   const change: ResourceChange = {
     address,
-    previousAddress: draft.originOf(id),
+    previousAddress: mode === "destroy" ? undefined : draft.originOf(id),
     provider,
     schema,
     action: isForgotten ? "forget" : "delete",

@@ -4,6 +4,7 @@ import { identical } from "../../values/equality.ts";
 import { compareStrings } from "../../values/key-order.ts";
 import { mark, unmarkDeep } from "../../values/marks.ts";
 import { SENSITIVE, type Value } from "../../values/value.ts";
+import { unknownsAsNull } from "../../values/walk.ts";
 import { storedOutput } from "../evaluate/outputs.ts";
 import type { Planning } from "./draft.ts";
 import type { OutputChange } from "./model.ts";
@@ -27,12 +28,18 @@ export function planOutputs(
     } else if (value !== undefined) {
       const after = shown(unmarkDeep(value), output.sensitive);
       changes.push({ name, action: actionOf(old, after), before, after });
-      const kept = value.hasUnknown ? old : storedOutput(output, value);
+      const meanwhile = mode === "refresh-only" ? withoutUnknowns(value, output.sensitive) : old;
+      const kept = value.hasUnknown ? meanwhile : storedOutput(output, value);
       if (kept) prior.set(name, kept);
       else prior.delete(name);
     }
   }
   return { changes, prior };
+}
+
+/** No apply follows a refresh, so an output whose source is gone must not keep its old value. */
+function withoutUnknowns(value: Value, sensitive: boolean): StoredOutput {
+  return { value: value.kind === "unknown" ? Values.dynamicNull : unknownsAsNull(unmarkDeep(value)), sensitive };
 }
 
 function shown(value: Value, sensitive: boolean): Value {

@@ -103,8 +103,7 @@ function workOf(
       case "import":
         if (mode !== "normal") return;
         for (const { address, block } of await planning.imports.evaluate(declaration)) {
-          const isWanted = !draft.objects.has(formatInstance(address));
-          if (isWanted && !walk.session.graph.resources.has(formatDeclaration(address))) refuseMissingBlock(block);
+          if (!walk.session.graph.resources.has(formatDeclaration(address))) refuseMissingBlock(block);
         }
         return;
       case "action": {
@@ -164,7 +163,7 @@ function assemble(planning: Planning, request: PlanRequest, time: string): Plan 
     changes.some(({ action, previousAddress, importing }) => action !== "no-op" || previousAddress || importing) ||
     outputs.some(({ action }) => action !== "no-op") ||
     draft.invocations.length > 0 ||
-    (mode === "refresh-only" && draft.drift.length > 0);
+    (mode === "refresh-only" && (draft.drift.some(({ action }) => action !== "no-op") || reordersAny(state, draft)));
   return {
     mode,
     time,
@@ -182,4 +181,12 @@ function assemble(planning: Planning, request: PlanRequest, time: string): Plan 
     applyable: hasWork && !errored,
     steps: errored ? [] : planSteps(planning, changes),
   };
+}
+
+/** Whether the refresh changed what the state says of the order of deletes. */
+function reordersAny(state: State, draft: Draft): boolean {
+  return [...draft.objects].some(([id, { address, dependencies, createBeforeDestroy }]) => {
+    const old = address.mode === "managed" ? state.objects.get(id) : undefined;
+    return old && (old.createBeforeDestroy !== createBeforeDestroy || old.dependencies.length !== dependencies.length);
+  });
 }

@@ -4,9 +4,10 @@ import { fail } from "../../diagnostics/diagnostic.ts";
 import type { Provider, RemoteObject, ResourceSchema } from "../../providers/provider.ts";
 import type { StoredObject } from "../../state/model.ts";
 import { identical } from "../../values/equality.ts";
-import { markedPaths, markPaths, unmarkDeep } from "../../values/marks.ts";
-import { markSensitiveAttributes, writeOnlyAsNull } from "../../values/schema-values.ts";
-import { type Path, SENSITIVE, type Value } from "../../values/value.ts";
+import { markedPaths, unmarkDeep } from "../../values/marks.ts";
+import { writeOnlyAsNull } from "../../values/schema-values.ts";
+import { SENSITIVE, type Value } from "../../values/value.ts";
+import { withMarks } from "../evaluate/resource-instance.ts";
 import type { Access } from "../objects/access.ts";
 import { withBlocksPresent } from "../objects/legacy.ts";
 import { failProviderBug } from "../objects/provider-bug.ts";
@@ -82,7 +83,7 @@ export async function read(session: Session, current: RemoteObject, access: Acce
     const value = identical(plain, reply.value) ? plain : tidied(reply.value, schema);
     const marked = identical(plain, value)
       ? current.value
-      : withMarks(value, markedPaths(current.value, SENSITIVE), schema);
+      : withMarks(value, markedPaths(current.value, SENSITIVE), schema.block);
     found = { value: marked, private: reply.private, identity: reply.identity };
     return marked;
   });
@@ -111,7 +112,11 @@ async function upgrade(
       failProviderBug("Provider lost a moved object", access.provider.address, subject, [
         `the move from ${storedType} gave null`,
       ]);
-    return { value: withMarks(tidied(value, schema), stored.sensitivePaths, schema), private: reply.private, identity };
+    return {
+      value: withMarks(tidied(value, schema), stored.sensitivePaths, schema.block),
+      private: reply.private,
+      identity,
+    };
   }
 
   if (stored.schemaVersion > schema.version) failNewer(subject);
@@ -119,7 +124,11 @@ async function upgrade(
   if (value.kind === "null")
     failProviderBug("Provider lost a stored object", access.provider.address, subject, ["the upgrade gave null"]);
   const identity = stored.identity && (await upgradeIdentity(session, provider, stored.identity, access));
-  return { value: withMarks(tidied(value, schema), stored.sensitivePaths, schema), private: stored.private, identity };
+  return {
+    value: withMarks(tidied(value, schema), stored.sensitivePaths, schema.block),
+    private: stored.private,
+    identity,
+  };
 }
 
 async function upgradeIdentity(
@@ -148,8 +157,4 @@ function failNewer({ address }: Subject): never {
 
 function tidied(value: Value, { block }: ResourceSchema): Value {
   return writeOnlyAsNull(withBlocksPresent(value, block), block);
-}
-
-function withMarks(value: Value, paths: readonly Path[], { block }: ResourceSchema): Value {
-  return markSensitiveAttributes(markPaths(value, paths, SENSITIVE), block);
 }

@@ -1,41 +1,115 @@
-import { formatInstance, formatDeclaration } from "../../addresses/resource.ts";
+import { formatDeclaration, formatInstance, formatModule, type ModuleAddress } from "../../addresses/resource.ts";
+import { usesOf, usesOfBody } from "../../language/references.ts";
+import type { Expression, Step, Traversal } from "../../syntax/tree.ts";
 import { formatPath } from "../../values/path.ts";
 import type { Path } from "../../values/value.ts";
 import { keyOf } from "../evaluate/expansion.ts";
 import type { Walk } from "../evaluate/walk.ts";
-import { type Declaration, reachable } from "../graph/declaration.ts";
+import { type Declaration, type ModuleNode, modulesIn, type ResourceDeclaration } from "../graph/declaration.ts";
+import { link } from "../graph/link.ts";
 import type { Plan } from "./model.ts";
 
-/** The attributes of resources that the changing resources and outputs are computed from. */
+/**
+ * The attributes of resources that the changes are computed from, directly or through other resources. As with the
+ * peers, references are followed as they are written, so an address may lack a computed key or name no real instance.
+ */
 export function relevantAttributes(
   walk: Walk,
   { changes, outputs }: Pick<Plan, "changes" | "outputs">,
 ): Plan["relevantAttributes"] {
   const { resources, root } = walk.session.graph;
-  const changing = new Set<Declaration | undefined>();
-  for (const { action, address } of changes)
-    if (action !== "no-op") changing.add(resources.get(formatDeclaration(address)));
-  for (const { action, name } of outputs) if (action !== "no-op") changing.add(root.declarations.get(`output.${name}`));
-  const readers = reachable(
-    [...changing].filter((one) => one !== undefined),
-    ({ needs }) => [...needs].filter(({ kind }) => kind !== "resource" && kind !== "provider"),
-  );
-
-  const found = new Map<string, Plan["relevantAttributes"][number]>();
-  for (const {
-    resource: { resource, module },
-    steps,
-  } of [...readers].flatMap(({ reads }) => reads)) {
-    const kind = resource.repetition?.kind;
-    const [first] = steps;
-    const key = (kind === "count" || kind === "for_each") && first?.kind === "index" ? keyOf(first.key) : undefined;
-    const path: Path = steps
-      .slice(key === undefined ? 0 : 1)
-      .map((step) => (step.kind === "attribute" ? step.name : { key: step.key }));
-    for (const { address } of walk.instancesOf(module)) {
-      const instance = { module: address, mode: resource.mode, type: resource.type, name: resource.name, key };
-      found.set(formatInstance(instance) + formatPath(path), { resource: instance, path });
+  const trace = new Trace();
+  for (const { action, address } of changes) {
+    const declaration = action === "no-op" ? undefined : resources.get(formatDeclaration(address));
+    if (declaration) trace.follow(declaration, address.module);
+  }
+  for (const { action, name } of outputs) {
+    const declaration = action === "no-op" ? undefined : root.declarations.get(`output.${name}`);
+    if (declaration) trace.follow(declaration, []);
+  }
+  // No state keeps a called module's outputs, so each that has a value counts as changing.
+  for (const module of modulesIn(root).slice(1)) {
+    for (const { address, outputs: values } of walk.instancesOf(module)) {
+      for (const [name, { kind }] of values) {
+        if (kind !== "null") trace.follow(module.declarations.get(`output.${name}`)!, address);
+      }
     }
   }
-  return [...found.keys()].sort().map((id) => found.get(id)!);
+  return trace.finish();
+}
+
+/** A declaration in one instance of its module. `names` lead to the part of a resource that is meant. */
+interface Stop {
+  readonly declaration: Declaration;
+  readonly at: ModuleAddress;
+  readonly names: readonly string[];
+}
+
+class Trace {
+  readonly #stops = new Map<string, Stop>();
+  readonly #found = new Map<string, Plan["relevantAttributes"][number]>();
+
+  follow(declaration: Declaration, at: ModuleAddress, names: readonly string[] = []): void {
+    const id = `${formatModule(at)} ${declaration.id} ${names.join(".")}`;
+    if (!this.#stops.has(id)) this.#stops.set(id, { declaration, at, names });
+  }
+
+  finish(): Plan["relevantAttributes"] {
+    // The loop also meets the stops that it adds.
+    for (const stop of this.#stops.values()) this.#visit(stop);
+    return [...this.#found.keys()].sort().map((id) => this.#found.get(id)!);
+  }
+
+  #visit({ declaration, at, names }: Stop): void {
+    const { module } = declaration;
+    switch (declaration.kind) {
+      case "local":
+        return this.#expression(declaration.local.value, module, at);
+      case "output":
+        return this.#expression(declaration.output.value, module, at);
+      case "variable": {
+        const input = module.call?.call.inputs.get(declaration.variable.name);
+        return input && this.#expression(input.value, module.call!.module, at.slice(0, -1));
+      }
+      case "whole-module":
+        for (const inner of module.declarations.values()) if (inner.kind === "output") this.follow(inner, at);
+        return;
+      case "resource": {
+        const { body, repetition } = declaration.resource;
+        const { references } = usesOfBody(body, declaration.schema.block, names);
+        for (const reference of references) this.#reference(reference, module, at);
+        if (repetition && references.some(({ root }) => root === "count" || root === "each")) {
+          this.#expression(repetition.expression, module, at);
+        }
+      }
+    }
+  }
+
+  #expression(expression: Expression, module: ModuleNode, at: ModuleAddress): void {
+    for (const reference of usesOf(expression).references) this.#reference(reference, module, at);
+  }
+
+  #reference(reference: Traversal, module: ModuleNode, at: ModuleAddress): void {
+    const linked = link(reference, module, { count: true, each: true }, () => {});
+    if (linked === undefined) return;
+    const { declaration, steps } = linked;
+    if (declaration.kind === "resource") return this.#attribute(declaration, steps, at);
+    if (declaration.module === module) return this.follow(declaration, at);
+    this.follow(declaration, [...at, { name: declaration.module.call!.call.name, key: keyIn(reference.steps[1]) }]);
+  }
+
+  #attribute(declaration: ResourceDeclaration, steps: readonly Step[], at: ModuleAddress): void {
+    const { mode, type, name } = declaration.resource;
+    const resource = { module: at, mode, type, name, key: keyIn(steps[0]) };
+    const path: Path = steps
+      .slice(resource.key === undefined ? 0 : 1)
+      .map((step) => (step.kind === "attribute" ? step.name : { key: step.key }));
+    this.#found.set(formatInstance(resource) + formatPath(path), { resource, path });
+    const names = path.filter((step) => typeof step === "string");
+    this.follow(declaration, at, names);
+  }
+}
+
+function keyIn(step: Step | undefined) {
+  return step?.kind === "index" ? keyOf(step.key) : undefined;
 }

@@ -1,8 +1,14 @@
-import { formatDeclaration, formatInstance, formatModulePath, type InstanceAddress } from "../../addresses/resource.ts";
+import {
+  formatDeclaration,
+  formatInstance,
+  formatModule,
+  formatModulePath,
+  type InstanceAddress,
+} from "../../addresses/resource.ts";
 import { type Target, targetContains } from "../../addresses/target.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import type { StoredObject } from "../../state/model.ts";
-import { type Declaration, type Graph, isResource, reachable, withNeeds } from "../graph/declaration.ts";
+import { type Declaration, type Graph, isResource, withNeeds } from "../graph/declaration.ts";
 import { providerOfStored } from "../graph/provider-binding.ts";
 import type { MovedState } from "./moves/apply.ts";
 
@@ -88,16 +94,10 @@ export function selectToDestroy(graph: Graph, objects: MovedState["objects"], fi
     .filter(({ address }) => address.mode === "managed")
     .map((stored) => providerOfStored(graph, stored));
   const variables = [...graph.root.declarations.values()].filter(({ kind }) => kind === "variable");
-  const doomedIds = new Set(doomed.map(({ address }) => formatDeclaration(address)));
   return {
     declarations: inGraphOrder(graph, [...providers, ...variables]),
     has,
-    hasOutput(name) {
-      if (!isFiltered(filters)) return true;
-      const output = graph.root.declarations.get(`output.${name}`);
-      const sources = output ? [...withNeeds([output])].filter(isResource) : [];
-      return sources.length > 0 && sources.every(({ id }) => doomedIds.has(id));
-    },
+    hasOutput: () => !isFiltered(filters),
   };
 }
 
@@ -111,14 +111,36 @@ function destroyFilter(graph: Graph, objects: MovedState["objects"], { targets, 
     const [from, to] = isTargeting ? [dependency, dependent] : [dependent, dependency];
     links.set(from, (links.get(from) ?? new Set<string>()).add(to));
   }
-  const named = new Set(
-    [...objects.values()].filter(({ address }) => isNamed(address)).map(({ address }) => formatDeclaration(address)),
-  );
-  const related = reachable(named, (id) => links.get(id) ?? []);
+  const named = [...objects.values()].map(({ address }) => address).filter(isNamed);
+  const related = relatedTo(named, links);
   return (instance) => {
-    const id = formatDeclaration(instance);
-    return (named.has(id) ? isNamed(instance) : related.has(id)) === isTargeting;
+    const scopes = related.get(formatDeclaration(instance));
+    const isRelated = [...instance.module.keys(), instance.module.length].some((depth) =>
+      scopes?.has(formatModule(instance.module.slice(0, depth))),
+    );
+    return (isRelated || isNamed(instance)) === isTargeting;
   };
+}
+
+/**
+ * The declarations that the links lead to, each with the module instances within which they do. A link between two
+ * blocks of a repeated module does not reach from one instance of the module into another.
+ */
+function relatedTo(instances: readonly InstanceAddress[], links: ReadonlyMap<string, ReadonlySet<string>>) {
+  const related = new Map<string, Set<string>>();
+  const queue = instances.map((address) => ({ id: formatDeclaration(address), scope: address.module }));
+  for (const from of queue) {
+    for (const id of links.get(from.id) ?? []) {
+      const scope = from.scope.filter((_, depth) =>
+        mayContain({ kind: "module", module: from.scope.slice(0, depth + 1) }, id),
+      );
+      const scopes = related.get(id) ?? new Set<string>();
+      if (id === from.id || scopes.has(formatModule(scope))) continue;
+      related.set(id, scopes.add(formatModule(scope)));
+      queue.push({ id, scope });
+    }
+  }
+  return related;
 }
 
 function* dependencyPairs(graph: Graph, objects: Iterable<StoredObject>): Generator<[string, string]> {

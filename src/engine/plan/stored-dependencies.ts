@@ -6,12 +6,14 @@ import type { Planning } from "./draft.ts";
 /**
  * What an object depends on until its change is made: all that it was made with, and all that its block names now.
  * Where a dependency has been turned round, the old direction holds, since that is how the real objects are linked.
+ * The list is brought up to date by the refresh, so without one it stays as it is.
  */
 export function dependenciesMeanwhile(
   planning: Planning,
   declaration: ResourceDeclaration,
   { dependencies: stored }: StoredObject,
 ): readonly string[] {
+  if (!planning.refresh) return stored;
   const configured = planning.dependenciesOf(declaration);
   if (stored.length === configured.length && stored.every((id, index) => id === configured[index])) return configured;
   const known = new Set(stored);

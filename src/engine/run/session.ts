@@ -4,7 +4,7 @@ import type { Range } from "../../diagnostics/source.ts";
 import type { Provider, ProviderFactory, ProviderSchema } from "../../providers/provider.ts";
 import type { BlockSchema } from "../../values/schema.ts";
 import type { Value } from "../../values/value.ts";
-import type { Repeat } from "../evaluate/module-instance.ts";
+import type { ModuleInstance, Repeat } from "../evaluate/module-instance.ts";
 import type { EngineEvent } from "../events.ts";
 import { buildGraph } from "../graph/build.ts";
 import type { Graph } from "../graph/declaration.ts";
@@ -36,7 +36,7 @@ export interface Surroundings {
 /** The values that were given for the root module's variables, and where. */
 export type GivenValues = ReadonlyMap<string, { readonly value: Value; readonly range: Range | undefined }>;
 
-/** What a test puts in the place of providers. Each gives undefined where the real thing serves. */
+/** What a test puts in the place of providers and modules. Each gives undefined where the real thing serves. */
 export interface StandIns {
   settingsOf(block: ProviderBlock, schema: BlockSchema, repeat: Repeat | undefined): Value | undefined;
   /** `user` is the address of an object or action. `real` is not configured. */
@@ -46,6 +46,7 @@ export interface StandIns {
     real: Provider,
     schema: ProviderSchema,
   ): Provider | undefined;
+  outputsOf(module: ModuleInstance): ReadonlyMap<string, Value> | undefined;
 }
 
 /** What does not depend on the configuration, so that a test's runs can share it. */

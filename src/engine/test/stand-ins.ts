@@ -1,10 +1,10 @@
 // Puts a test file's providers, mocks and overrides in the place of a configuration's own.
 import { parseInstanceAddress } from "../../addresses/parse.ts";
-import { formatDeclaration, formatModulePath, type InstanceAddress } from "../../addresses/resource.ts";
-import { formatTarget, targetContains } from "../../addresses/target.ts";
+import { formatDeclaration, type InstanceAddress } from "../../addresses/resource.ts";
+import { formatTarget, type Target } from "../../addresses/target.ts";
 import { providerKey } from "../../config/blocks/meta-arguments.ts";
 import { modulesOf } from "../../config/files.ts";
-import type { Config, Module, ProviderBlock } from "../../config/model.ts";
+import type { Config, ProviderBlock } from "../../config/model.ts";
 import type { MockValues, Override, TestFile, TestProvider, TestRun } from "../../config/tests/model.ts";
 import { fail, type Report, warning } from "../../diagnostics/diagnostic.ts";
 import type { Range } from "../../diagnostics/source.ts";
@@ -17,24 +17,32 @@ import { isMapping, Values } from "../../values/construct.ts";
 import { unmarkDeep } from "../../values/marks.ts";
 import type { Value } from "../../values/value.ts";
 import type { Repeat } from "../evaluate/module-instance.ts";
+import { withDeclaredMarks } from "../evaluate/scope.ts";
 import { memberOf } from "../objects/members.ts";
+import { stepsOf } from "../plan/moves/statements.ts";
 import type { StandIns } from "../run/session.ts";
 import { mockProvider } from "./mock-provider.ts";
 
-/** `scope` is what the test file's own expressions are evaluated in. */
+export interface Staging {
+  /** What the test file's own expressions are evaluated in. */
+  readonly scope: Scope;
+  /** When mocked values become known, unless `override_during` says. */
+  readonly knownDuring: "plan" | "apply";
+  readonly warn: Report;
+}
+
 export function withStandIns(
   config: Config,
   file: TestFile,
   run: TestRun,
-  scope: Scope,
-  warn: Report,
+  { scope, knownDuring, warn }: Staging,
 ): { config: Config; standIns: StandIns } {
   const overrides = [...run.overrides, ...file.overrides];
   for (const override of run.overrides) warnIfAimless(config, override, warn);
   const { module, sources } = withProviders(config, file, run, scope);
   const sourceOf = (block: ProviderBlock | undefined) => block && sources.get(block);
   return {
-    config: withModulesOverridden({ ...config, module }, overrides, scope),
+    config: { ...config, module },
     standIns: {
       settingsOf(block, schema, repeat) {
         const source = sourceOf(block);
@@ -47,13 +55,24 @@ export function withStandIns(
         if (!override && !mock) return undefined;
         const chosen: MockValues | undefined =
           override ?? (address && mock?.defaults.get(`${address.mode}.${address.type}`));
-        const isKnownAfterApply = (chosen?.during ?? mock?.during) === "apply";
+        const isKnownAfterApply = (chosen?.during ?? mock?.during ?? knownDuring) === "apply";
         return mockProvider(real, schema, {
           address: user,
           given: objectOf(chosen?.values, scope),
           range: chosen?.values?.range,
           isKnownAfterApply,
         });
+      },
+      outputsOf({ address, node }) {
+        const override = bestOverride(overrides, { kind: "module", module: address });
+        if (override === undefined) return undefined;
+        const given = objectOf(override.values, scope);
+        return new Map(
+          Array.from(node.config.module.outputs, ([name, output]) => [
+            name,
+            withDeclaredMarks(memberOf(given, name), output),
+          ]),
+        );
       },
     },
   };
@@ -66,15 +85,20 @@ function instanceOf(user: string): InstanceAddress | undefined {
     : parseInstanceAddress(user.replace(/ \(deposed object \w+\)$/, ""));
 }
 
-/** One for the very instance wins over one for the whole resource. A module without a key means each of its instances. */
-function bestOverride(overrides: readonly Override[], address: InstanceAddress): Override | undefined {
+/** Of the overrides of a resource or a module, the one with the most keys wins. A missing key stands for every key. */
+function bestOverride(overrides: readonly Override[], address: InstanceAddress | Target): Override | undefined {
+  const steps = stepsOf(address);
+  const keyCount = ({ target }: Override) => stepsOf(target).filter(({ key }) => key !== undefined).length;
   const fitting = overrides.filter(({ target }) => {
-    const module = target.module.map((step, depth) =>
-      step.key === undefined ? { ...step, key: address.module[depth]?.key } : step,
+    const wanted = stepsOf(target);
+    return (
+      wanted.length === steps.length &&
+      wanted.every(
+        ({ name, key }, depth) => name === steps[depth]!.name && (key === undefined || key === steps[depth]!.key),
+      )
     );
-    return target.kind === "resource" && targetContains({ ...target, module }, address);
   });
-  return fitting.find(({ target }) => target.kind === "resource" && target.key !== undefined) ?? fitting[0];
+  return fitting.sort((a, b) => keyCount(b) - keyCount(a))[0];
 }
 
 function objectOf(expression: Expression | undefined, scope: Scope): Value {
@@ -133,44 +157,6 @@ function withProviders(config: Config, file: TestFile, run: TestRun, scope: Scop
     sources.set(block, source);
   }
   return { module: { ...config.module, providers, requiredProviders }, sources };
-}
-
-function withModulesOverridden(config: Config, overrides: readonly Override[], scope: Scope): Config {
-  const id = formatModulePath(config.path);
-  const override = overrides.find(
-    ({ target }) => target.kind === "module" && formatModulePath(target.module.map(({ name }) => name)) === id,
-  );
-  if (override)
-    return { ...config, module: hollowed(config.module, objectOf(override.values, scope)), children: new Map() };
-  return {
-    ...config,
-    children: new Map(
-      Array.from(config.children, ([name, child]) => [name, withModulesOverridden(child, overrides, scope)]),
-    ),
-  };
-}
-
-/** A module that takes its inputs, makes nothing, and gives the test's outputs. */
-function hollowed(module: Module, outputs: Value): Module {
-  const none = new Map<string, never>();
-  return {
-    ...module,
-    variables: new Map(Array.from(module.variables, ([name, variable]) => [name, { ...variable, validations: [] }])),
-    outputs: new Map(
-      Array.from(module.outputs, ([name, output]) => [
-        name,
-        { ...output, value: literal(memberOf(outputs, name), output.range), dependsOn: [], preconditions: [] },
-      ]),
-    ),
-    locals: none,
-    resources: none,
-    calls: none,
-    providers: none,
-    checks: none,
-    actions: none,
-    moves: [],
-    removals: [],
-  };
 }
 
 function warnIfAimless(config: Config, { target, range }: Override, warn: Report): void {

@@ -4,7 +4,7 @@ import { type Diagnostic, diagnosticsOf, error, hasErrors } from "../../diagnost
 import type { Walk } from "../../engine/evaluate/walk.ts";
 import type { SessionBase } from "../../engine/run/session.ts";
 import { checkAssertions, isFailedCondition, isFailureOf } from "../../engine/test/assertions.ts";
-import { withStandIns } from "../../engine/test/stand-ins.ts";
+import { type Staging, withStandIns } from "../../engine/test/stand-ins.ts";
 import { formatTraversal } from "../../syntax/static.ts";
 import { Values } from "../../values/construct.ts";
 import type { RunOutcome, TestStatus } from "./results.ts";
@@ -27,8 +27,20 @@ interface Verdict {
 
 /** Plans or applies as one `run` block says, and judges the result. */
 export async function performRun(context: RunContext, run: TestRun): Promise<Verdict> {
+  const verdict = await judgeRun(context, run, "plan");
+  if (verdict.status !== "error" || run.command !== "plan" || !hasMocks(context.file, run)) return verdict;
+  // Suites written for Terraform, whose plans leave mocked values unknown, may not bear made-up ones, such as an empty list.
+  const other = await judgeRun(context, run, "apply");
+  return other.status === "error" ? verdict : other;
+}
+
+function hasMocks({ providers, overrides }: TestFile, run: TestRun): boolean {
+  return overrides.length + run.overrides.length > 0 || [...providers.values()].some(({ mock }) => mock);
+}
+
+async function judgeRun(context: RunContext, run: TestRun, knownDuring: Staging["knownDuring"]): Promise<Verdict> {
   try {
-    const { walk, outcome, diagnostics } = await execute(context, run);
+    const { walk, outcome, diagnostics } = await execute(context, run, knownDuring);
     if (hasErrors(diagnostics) || walk === undefined)
       return { status: hasErrors(diagnostics) ? "error" : "pass", diagnostics, outcome };
     context.variables.outputs.set(run.name, Values.object(walk.root.outputs));
@@ -43,11 +55,16 @@ export async function performRun(context: RunContext, run: TestRun): Promise<Ver
 async function execute(
   context: RunContext,
   run: TestRun,
+  knownDuring: Staging["knownDuring"],
 ): Promise<{ walk?: Walk | undefined; outcome?: RunOutcome | undefined; diagnostics: Diagnostic[] }> {
   const { base, file, variables, sandbox } = context;
   const warnings: Diagnostic[] = [];
   const setUp = {
-    ...withStandIns(context.config, file, run, variables.scope(run), (one) => warnings.push(one)),
+    ...withStandIns(context.config, file, run, {
+      scope: variables.scope(run),
+      knownDuring,
+      warn: (one) => warnings.push(one),
+    }),
     variables: variables.inputs(run, context.config.module),
   };
   const replace = run.replace.filter((target) => target.kind === "resource");

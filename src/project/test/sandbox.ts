@@ -35,6 +35,7 @@ export class Sandbox {
   state: State = EMPTY_STATE;
   /** That of the last apply, which the objects are destroyed with. */
   #setUp: SetUp | undefined;
+  #hasImported = false;
 
   plan(base: SessionBase, setUp: SetUp, wishes: Wishes): Promise<Attempt<{ plan: Plan; walk: Walk }>> {
     return attemptIn(base, setUp, (session) =>
@@ -46,6 +47,7 @@ export class Sandbox {
     const groups: (readonly JournalRecord[])[] = [];
     const journal = { append: async (records: readonly JournalRecord[]) => void groups.push(records) };
     this.#setUp = setUp;
+    this.#hasImported ||= plan.changes.some(({ importing }) => importing);
     try {
       return await attemptIn(
         base,
@@ -67,11 +69,19 @@ export class Sandbox {
 
   async destroy(base: SessionBase): Promise<readonly Diagnostic[]> {
     if (this.#setUp === undefined || this.objects.length === 0) return [];
-    const { result, diagnostics } = await this.plan(base, this.#setUp, wishesOf({ mode: "destroy" }));
-    return !result || result.plan.errored
-      ? diagnostics
-      : (await this.apply(base, this.#setUp, result.plan)).diagnostics;
+    // prevent_destroy must not keep what the test made, but it may be all that guards an imported object.
+    const setUp = this.#hasImported ? this.#setUp : { ...this.#setUp, config: unprotected(this.#setUp.config) };
+    const { result, diagnostics } = await this.plan(base, setUp, wishesOf({ mode: "destroy" }));
+    return !result || result.plan.errored ? diagnostics : (await this.apply(base, setUp, result.plan)).diagnostics;
   }
+}
+
+function unprotected(config: Config): Config {
+  const resources = new Map(
+    Array.from(config.module.resources, ([name, resource]) => [name, { ...resource, preventDestroy: false }]),
+  );
+  const children = new Map(Array.from(config.children, ([name, child]) => [name, unprotected(child)]));
+  return { ...config, module: { ...config.module, resources }, children };
 }
 
 /** Runs the engine with problems of its own, and gives them as data. */

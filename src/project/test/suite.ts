@@ -14,6 +14,8 @@ import { loadProjectConfig } from "../config.ts";
 import { dataDir, type Project, reporter } from "../project.ts";
 
 export interface SuiteOptions {
+  /** Tests run in the default one. */
+  readonly workspace?: string | undefined;
   /** Where test files are, besides the project's folder. */
   readonly testDirectory?: string | undefined;
   /** The files to take, if not all. */
@@ -28,7 +30,7 @@ export interface Suite {
   readonly configs: ReadonlyMap<TestRun, Config>;
 }
 
-export function readTestFiles(project: Project, { testDirectory, filters = [] }: SuiteOptions): TestFile[] {
+function readTestFiles(project: Project, { testDirectory, filters = [] }: SuiteOptions): TestFile[] {
   const disk = diskFiles(project.dir);
   const findings = new Findings(reporter(project));
   const names = testFileNames(disk, testDirectory);
@@ -52,7 +54,7 @@ export function readTestFiles(project: Project, { testDirectory, filters = [] }:
 export async function loadSuite(project: Project, options: SuiteOptions): Promise<Suite> {
   const files = readTestFiles(project, options);
   const installed = installedModuleFinder(project.dir, dataDir(project));
-  const common = { workspace: "default", variableFlags: options.variableFlags };
+  const common = { workspace: options.workspace ?? "default", variableFlags: options.variableFlags };
   const root = await loadProjectConfig(project, common);
   const configs = new Map<TestRun, Config>();
   for (const file of files) {
@@ -64,6 +66,15 @@ export async function loadSuite(project: Project, options: SuiteOptions): Promis
     }
   }
   return { files, root, configs };
+}
+
+/** One configuration that needs the providers of all. */
+export function together({ root, configs }: Suite): Config {
+  const others = [...new Set(configs.values())].filter((config) => config !== root);
+  return {
+    ...root,
+    children: new Map([...root.children, ...others.map((config, index) => [String(index), config] as const)]),
+  };
 }
 
 async function folderOf(

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { randomUUID } from "node:crypto";
-import type { Config } from "../../config/model.ts";
 import type { TestFile } from "../../config/tests/model.ts";
 import { ProviderPool } from "../../engine/run/provider-pool.ts";
 import type { SessionBase } from "../../engine/run/session.ts";
@@ -13,7 +12,7 @@ import { startProviders } from "../run.ts";
 import { type FileResult, gravest, type RunResult, type TestEvent } from "./results.ts";
 import { performRun } from "./run.ts";
 import { Sandbox } from "./sandbox.ts";
-import { loadSuite, type Suite, type SuiteOptions } from "./suite.ts";
+import { loadSuite, type Suite, type SuiteOptions, together } from "./suite.ts";
 import { TestVariables } from "./variables.ts";
 
 export interface TestOptions extends SuiteOptions {
@@ -40,15 +39,6 @@ export async function test(project: Project, options: TestOptions): Promise<File
   const results: FileResult[] = [];
   for (const file of suite.files) results.push(await testFile({ ...options, project, suite, providers, base }, file));
   return results;
-}
-
-/** One configuration that needs the providers of all. */
-function together({ root, configs }: Suite): Config {
-  const others = [...new Set(configs.values())].filter((config) => config !== root);
-  return {
-    ...root,
-    children: new Map([...root.children, ...others.map((config, index) => [String(index), config] as const)]),
-  };
 }
 
 async function testFile(testing: Testing, file: TestFile): Promise<FileResult> {

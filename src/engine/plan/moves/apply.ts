@@ -1,6 +1,7 @@
 import {
   formatDeclaration,
   formatInstance,
+  formatModule,
   formatObject,
   type InstanceAddress,
   type ObjectAddress,
@@ -9,6 +10,7 @@ import { type Report, warning } from "../../../diagnostics/diagnostic.ts";
 import type { StoredObject } from "../../../state/model.ts";
 import { compareStrings } from "../../../values/key-order.ts";
 import type { Graph } from "../../graph/declaration.ts";
+import { ImpliedMoves } from "./implied.ts";
 import { declarationOf, inOrder, overlap, type Pattern, type Statement, stepsOf } from "./statements.ts";
 
 /** A state's objects after the moves. Both maps are keyed by `formatObject` of the new addresses. */
@@ -29,8 +31,9 @@ export function applyMoves(
   objects: MovedState["objects"],
   warn: Report,
 ): MovedState {
-  const implied = impliedMoves(graph, statements, objects);
-  if (statements.length === 0 && implied.size === 0) return { objects, origins: new Map() };
+  const implied = new ImpliedMoves(graph, statements);
+  const isSettled = ({ address }: StoredObject) => !implied.ofModule(address) && !implied.ofInstance(address);
+  if (statements.length === 0 && [...objects.values()].every(isSettled)) return { objects, origins: new Map() };
 
   const places = new Places(objects);
   const blocked = new Map<Mover, ObjectAddress>();
@@ -43,12 +46,19 @@ export function applyMoves(
       else places.move(mover, to);
     }
   }
-  const occupied = new Set(places.all.map(({ address }) => formatObject(address)));
-  for (const mover of places.all) {
-    const to = mover.address === mover.stored.address ? implied.get(mover.stored) : undefined;
-    if (to !== undefined && occupied.has(formatObject(to))) blocked.set(mover, to);
-    else if (to !== undefined) places.move(mover, to);
-  }
+  const imply = (destination: (mover: Mover) => ObjectAddress | undefined, unit: (to: ObjectAddress) => string) => {
+    const taken = new Set(places.all.map(({ address }) => unit(address)));
+    for (const mover of places.all) {
+      const to = destination(mover);
+      if (to && taken.has(unit(to))) blocked.set(mover, to);
+      else if (to) places.move(mover, to);
+    }
+  };
+  imply(({ address, stored }) => (address === stored.address ? implied.ofInstance(address) : undefined), formatObject);
+  imply(
+    ({ address }) => implied.ofModule(address),
+    ({ module }) => formatModule(module),
+  );
   if (blocked.size > 0) warn(blockedWarning(blocked));
 
   const moved = { objects: new Map<string, StoredObject>(), origins: new Map<string, InstanceAddress>() };
@@ -126,24 +136,6 @@ function destinationOf(address: ObjectAddress, { module, from, to, isWhole }: St
   const end = depth + from.module.length;
   const calls = isWhole ? to.module.with(-1, { ...to.module.at(-1)!, key: address.module[end - 1]!.key }) : to.module;
   return { ...address, module: [...outer, ...calls, ...address.module.slice(end)] };
-}
-
-/** Adding or removing `count` keeps the first instance, unless a `moved` block speaks of the resource. */
-function impliedMoves(graph: Graph, statements: readonly Statement[], objects: MovedState["objects"]) {
-  const mentioned = new Set(
-    statements.flatMap(({ source, destination }) => [declarationOf(source), declarationOf(destination)]),
-  );
-  const moves = new Map<StoredObject, ObjectAddress>();
-  for (const stored of objects.values()) {
-    const { address } = stored;
-    if (address.key !== undefined && address.key !== 0) continue;
-    const id = formatDeclaration(address);
-    const resource = graph.resources.get(id)?.resource;
-    if (resource === undefined || resource.repetition?.kind === "for_each" || mentioned.has(id)) continue;
-    const key = resource.repetition?.kind === "count" ? 0 : undefined;
-    if (key !== address.key) moves.set(stored, { ...address, key });
-  }
-  return moves;
 }
 
 function blockedWarning(blocked: ReadonlyMap<Mover, ObjectAddress>) {

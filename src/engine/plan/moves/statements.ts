@@ -1,4 +1,4 @@
-import { formatResourceName, type InstanceKey, type ObjectAddress } from "../../../addresses/resource.ts";
+import { formatResourceName, type InstanceAddress, type InstanceKey } from "../../../addresses/resource.ts";
 import type { Target } from "../../../addresses/target.ts";
 import type { Range } from "../../../diagnostics/source.ts";
 import { components } from "../../graph/components.ts";
@@ -23,7 +23,7 @@ export interface Statement {
   readonly range: Range;
 }
 
-export function stepsOf(target: Target | (ObjectAddress & { kind?: undefined })): Pattern {
+export function stepsOf(target: Target | (InstanceAddress & { kind?: undefined })): Pattern {
   const calls = target.module.map(({ name, key }) => ({ name: `module.${name}`, key }));
   return target.kind === "module" ? calls : [...calls, { name: formatResourceName(target), key: target.key }];
 }
