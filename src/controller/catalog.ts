@@ -29,6 +29,10 @@ export function objectKey(kind: Kind, namespace: string, name: string): string {
   return keyOf(namespace, stateSecretName(kind, name));
 }
 
+export function titleOf({ kind, namespace, name }: Entry): string {
+  return `${kind.kind} ${namespace}/${name}`;
+}
+
 /** Which objects there are, and which refer to which. It tells `wake` of each that has cause for a reconcile. */
 export class Catalog {
   readonly entries = new Map<string, Entry>();

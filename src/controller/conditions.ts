@@ -11,6 +11,17 @@ const notReady = (reason: string, message: string): Condition => ({ status: "Fal
 
 export const UP_TO_DATE: Condition = { status: "True", reason: "UpToDate", message: "The resource is as specified." };
 export const PAUSED: Condition = { status: "Unknown", reason: "Paused", message: "spec.paused is set." };
+export const PUT_OFF = notReady("PutOff", "The controller is stopping or has no lease. The next leader goes on.");
+
+/** Whether it is tried again soon. Any other waits for a change, or for the resync. */
+export function isRetried({ reason }: Condition): boolean {
+  return ["Failed", "PutOff", "CreateInterrupted", "StateLost"].includes(reason);
+}
+
+/** Whether it passes without anybody's help. */
+export function isOrdinary({ reason }: Condition): boolean {
+  return ["Waiting", "InUse", "PutOff"].includes(reason);
+}
 
 export function underWay(action: string): Condition {
   const verb = { create: "Creating", update: "Updating", delete: "Deleting" }[action] ?? "Replacing";

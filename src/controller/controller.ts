@@ -2,7 +2,7 @@ import { once, setMaxListeners } from "node:events";
 import { fail } from "../diagnostics/diagnostic.ts";
 import type { ProviderFolder } from "../project/objects/folder.ts";
 import type { Api } from "./api.ts";
-import { Catalog } from "./catalog.ts";
+import { Catalog, titleOf } from "./catalog.ts";
 import { kindsOf } from "./kinds.ts";
 import { Lease } from "./lease.ts";
 import { type Address, Metrics, serveMonitor } from "./monitor.ts";
@@ -73,7 +73,7 @@ async function work(surroundings: Surroundings, key: string): Promise<Verdict> {
   if (!mayChange()) return "failed";
   const started = performance.now();
   const verdict = await reconcile(surroundings, entry).catch((caught): Verdict => {
-    log(`${entry.kind.kind} ${entry.namespace}/${entry.name}: ${explain(caught)}`);
+    log(`${titleOf(entry)}: ${explain(caught)}`);
     return "failed";
   });
   metrics.count("reconciles", verdict);

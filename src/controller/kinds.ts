@@ -24,7 +24,8 @@ export function kindsOf(types: readonly ResourceType[]): Kind[] {
   const owners = new Map<string, ResourceType>();
   const claim = (type: ResourceType, wanted: string) => {
     const isFree = (owners.get(`${type.provider}/${wanted}`) ?? type) === type;
-    const name = isFree && wanted.length <= LONGEST_LABEL ? wanted : withHash(wanted, LONGEST_LABEL, type.name);
+    const name =
+      isFree && wanted.length <= LONGEST_LABEL ? wanted : withHash(wanted, LONGEST_LABEL, `${type.name}/${wanted}`);
     owners.set(`${type.provider}/${name}`, type);
     return name;
   };

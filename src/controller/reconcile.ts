@@ -6,7 +6,7 @@ import { attributesIn, hiderOf } from "../project/objects/secrecy.ts";
 import type { Json } from "../values/json.ts";
 import type { Value } from "../values/value.ts";
 import type { Api } from "./api.ts";
-import { ABSENT_ANNOTATION, type Catalog, type Entry, objectKey } from "./catalog.ts";
+import { ABSENT_ANNOTATION, type Catalog, type Entry, objectKey, titleOf } from "./catalog.ts";
 import * as conditions from "./conditions.ts";
 import { type Condition, LiveObject, shortened, shownAttributes } from "./live-object.ts";
 import type { Metrics } from "./monitor.ts";
@@ -29,8 +29,6 @@ export interface Surroundings {
 }
 
 const DEEDS: Record<Deed, string> = { import: "Imported", create: "Created", update: "Updated", delete: "Deleted" };
-/** These are told in a warning, and tried again soon. */
-const TROUBLES = new Set(["Failed", "CreateInterrupted", "StateLost"]);
 
 /** Brings one object's resource in line with it, and says how that went. Throws only if it cannot say so. */
 export async function reconcile(surroundings: Surroundings, entry: Entry): Promise<Verdict> {
@@ -41,8 +39,10 @@ export async function reconcile(surroundings: Surroundings, entry: Entry): Promi
 
 class Reconcile {
   #secret: StateSecret | undefined;
-  /** Every value that may hold a secret which a message could repeat. */
-  readonly #known: Value[] = [];
+  /** A change was left to the next leader. That is no fault of the object's. */
+  #isPutOff = false;
+  /** A provider may repeat the secrets among these, in a message or an attribute. */
+  #referred: readonly Value[] = [];
   readonly #events: { type: "Normal" | "Warning"; reason: string; message: string }[] = [];
 
   constructor(
@@ -52,23 +52,29 @@ class Reconcile {
   ) {}
 
   async run(): Promise<Verdict> {
-    const found = await this.#settle().catch((caught) => conditions.failed(explain(caught)));
-    const attributes = this.#attributes();
-    const hide = hiderOf(this.#known);
-    const condition = found?.reason === "Failed" ? { ...found, message: shortened(hide(found.message)) } : found;
+    const condition = await this.#settle().catch((caught) => this.#failure(caught));
     const { ready } = this.object;
     if (condition?.status === "False" && (condition.reason !== ready?.reason || condition.message !== ready.message))
-      this.#events.push({ ...condition, type: /^(Waiting|InUse)$/.test(condition.reason) ? "Normal" : "Warning" });
-    await this.#publishEvents(hide);
+      this.#events.push({ ...condition, type: conditions.isOrdinary(condition) ? "Normal" : "Warning" });
+    await this.#publishEvents();
 
     if (condition === undefined) {
       await this.#secret!.remove();
       await this.object.removeFinalizer();
       return "gone";
     }
-    await this.object.setStatus(condition, attributes);
+    await this.object.setStatus(condition, this.#attributes());
     this.surroundings.metrics.setReady(this.#key, condition.status === "True");
-    return TROUBLES.has(condition.reason) ? "failed" : "settled";
+    return conditions.isRetried(condition) ? "failed" : "settled";
+  }
+
+  #failure(caught: unknown): Condition {
+    return this.#isPutOff ? conditions.PUT_OFF : conditions.failed(this.#withoutSecrets(explain(caught)));
+  }
+
+  #withoutSecrets(message: string): string {
+    const stored = this.#secret && attributesIn(this.#secret.kept.state, this.entry.kind.type);
+    return shortened(hiderOf([...this.#referred, ...(stored ? [stored] : [])])(message));
   }
 
   /** Undefined when the object may go. */
@@ -79,7 +85,6 @@ class Reconcile {
     if (!object.hasFinalizer) await object.addFinalizer();
     const secret = await StateSecret.read(this.surroundings.api, this.entry.kind, object.metadata);
     this.#secret = secret;
-    this.#attributes();
     return object.metadata.deletionTimestamp ? this.#takeDown(spec, secret) : this.#bringUp(spec, secret);
   }
 
@@ -94,7 +99,7 @@ class Reconcile {
 
     const referred = await resolveReferences(surroundings, entry, spec.refs ?? {});
     if (typeof referred === "string") return conditions.waiting(referred);
-    this.#known.push(...referred.values());
+    this.#referred = [...referred.values()];
     const wanted = {
       type: entry.kind.type,
       alias: spec.provider || undefined,
@@ -131,9 +136,11 @@ class Reconcile {
     const { surroundings, object } = this;
     return {
       state: secret.kept.state,
-      async save(state, intent) {
-        if (intent && !surroundings.mayChange())
-          fail("Change put off", "This controller is stopping, or cannot renew its lease. The next leader goes on.");
+      save: async (state, intent) => {
+        if (intent && !surroundings.mayChange()) {
+          this.#isPutOff = true;
+          fail("Change put off", "This controller is stopping, or cannot renew its lease.");
+        }
         const importId = state.objects.size > 0 ? spec.importId : secret.kept.importId;
         // A refresh finds out what an interrupted update or delete did. Nothing would find what a create made.
         await secret.write({ state, importId, doubt: intent === "create" ? newDoubt("create") : undefined });
@@ -148,28 +155,26 @@ class Reconcile {
         this.#events.push({ type: "Normal", reason: DEEDS[deed], message: `${DEEDS[deed]} the resource.` });
       },
       warn: (diagnostic) => {
-        if (!object.wasObserved)
-          this.#events.push({ type: "Warning", reason: "Warning", message: conditions.describe(diagnostic) });
+        if (object.wasObserved) return;
+        const message = this.#withoutSecrets(conditions.describe(diagnostic));
+        this.#events.push({ type: "Warning", reason: "ProviderWarning", message });
       },
     };
   }
 
-  /** For the status. Where the state was not read, they stay as they are. */
+  /** For the status. Where the state was not read, or is lost, they stay: they tell what to adopt. */
   #attributes(): Json | undefined {
-    if (!this.#secret?.exists) return this.object.attributes;
-    const value = attributesIn(this.#secret.kept.state, this.entry.kind.type, this.#known);
-    if (value) this.#known.push(value);
+    if (!this.#secret?.exists || this.#secret.kept.doubt?.cause === "lost") return this.object.attributes;
+    const value = attributesIn(this.#secret.kept.state, this.entry.kind.type, this.#referred);
     return value && shownAttributes(value);
   }
 
   /** An event that is refused, as in a namespace that is being deleted, is still in the log. */
-  async #publishEvents(hide: (text: string) => string): Promise<void> {
-    const { kind, namespace, name } = this.entry;
-    const log = (line: string) => this.surroundings.log(`${kind.kind} ${namespace}/${name}: ${line}`);
+  async #publishEvents(): Promise<void> {
+    const log = (line: string) => this.surroundings.log(`${titleOf(this.entry)}: ${line}`);
     for (const { type, reason, message } of this.#events) {
-      const text = reason === "Warning" ? hide(message) : message;
-      log(`${reason}: ${text}`);
-      await this.object.addEvent(type, reason, text).catch((caught) => log(explain(caught)));
+      log(`${reason}: ${message}`);
+      await this.object.addEvent(type, reason, message).catch((caught) => log(explain(caught)));
     }
   }
 

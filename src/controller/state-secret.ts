@@ -14,14 +14,15 @@ export type Secret = { readonly metadata: Metadata; readonly type?: string; read
 export const FINALIZER = `${DOMAIN}/resource`;
 const LONGEST_NAME = 253;
 const RETRY_MS = 1000;
+const MOST_REFUSALS = 60;
 
 export function secretPath(namespace: string | undefined, name?: string): string {
   return pathOf("/api/v1", namespace, "secrets", name);
 }
 
 /** By name and not by UID, so that an object that is restored or made again finds its resource. */
-export function stateSecretName({ type, kind }: Kind, objectName: string): string {
-  const name = `terrane.${type.provider}.${kind}.${objectName}`.toLowerCase();
+export function stateSecretName({ type, singular }: Kind, objectName: string): string {
+  const name = `terrane.${type.provider}.${singular}.${objectName}`.toLowerCase();
   return name.length <= LONGEST_NAME ? name : withHash(name, LONGEST_NAME);
 }
 
@@ -60,18 +61,18 @@ export class StateSecret {
       state: { ...next.state, lineage: state.lineage || randomUUID(), serial: state.serial + 1 },
     };
     const data = encodeKept(kept);
-    for (let isStale = false; ; isStale = true) {
+    for (let tries = 0, refusals = 0; ; tries++) {
       try {
-        if (isStale) await this.#catchUp(data);
+        if (tries > 0) await this.#catchUp(data);
         this.secret = await this.#put(data);
         this.kept = kept;
         return;
       } catch (caught) {
         const isOutdated = hasStatus(caught, 409) || (hasStatus(caught, 404) && this.exists);
         // A server that is starting refuses everyone until it has read its roles.
-        const isPassing = caught instanceof ApiError && (caught.isPassing || (isStale && hasStatus(caught, 401, 403)));
-        if (!isOutdated && !isPassing) throw caught;
-        if (isStale) await sleep(RETRY_MS);
+        const mayBeStarting = tries > 0 && hasStatus(caught, 401, 403) && ++refusals < MOST_REFUSALS;
+        if (!isOutdated && !mayBeStarting && !(caught instanceof ApiError && caught.isPassing)) throw caught;
+        if (tries > 0) await sleep(RETRY_MS);
       }
     }
   }

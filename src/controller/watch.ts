@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Api, hasStatus, type Metadata } from "./api.ts";
+import { type Api, ApiError, hasStatus, type Metadata } from "./api.ts";
 
 export interface Listed {
   readonly metadata: Metadata;
@@ -74,7 +74,7 @@ export class Watch {
     this.hasListed = true;
   }
 
-  async #follow(onOpen: () => void): Promise<void> {
+  async #follow(onEvent: () => void): Promise<void> {
     const query = new URLSearchParams({
       watch: "true",
       allowWatchBookmarks: "true",
@@ -83,15 +83,14 @@ export class Watch {
     });
     const call = { ...this.#call("PartialObjectMetadata"), patienceMs: (WATCH_SECONDS + 30) * 1000 };
     const input = await this.api.open("GET", `${this.source.path}?${query}`, call);
-    onOpen();
     try {
       for await (const line of createInterface({ input })) {
         const { type, object }: { type: string; object: Listed } = JSON.parse(line);
-        // The position has expired, or the server does not know it.
-        if (type === "ERROR") return void (this.#position = undefined);
+        if (type === "ERROR") throw new ApiError(410, "The server cannot go on from where the watch was.");
         if (type === "DELETED") this.#forget(keyOf(object));
         else if (type !== "BOOKMARK") this.#see(object);
         this.#position = object.metadata.resourceVersion;
+        onEvent();
       }
     } finally {
       input.destroy();

@@ -34,8 +34,12 @@ export class Watches {
   /** Resolves once all that is there now has been listed. */
   async start(): Promise<void> {
     const { api, catalog, namespace, signal, log } = this.settings;
-    const removed = (space: string, name: string) => catalog.wakeReaders(keyOf(space, name));
-    const observer: Observer = { changed: ({ metadata }) => removed(metadata.namespace, metadata.name), removed, log };
+    const wake = (space: string, name: string) => catalog.wakeReaders(keyOf(space, name));
+    const observer: Observer = {
+      changed: ({ metadata }) => wake(metadata.namespace, metadata.name),
+      removed: wake,
+      log,
+    };
     const secrets = new Watch(api, { path: secretPath(namespace), metadataOnly: true }, observer, signal);
     await this.#discover();
     if (this.#served.length === 0)

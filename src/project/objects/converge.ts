@@ -108,11 +108,11 @@ async function applied({ variables }: ProviderFolder, session: Session, plan: Pl
   const journal: Journal = {
     async append(records) {
       ledger = fold(ledger, records);
-      // Only the call that brings an intent, or settles it, may touch what the keeper has on record.
+      // A save without an intent says that none is open, which only a result makes true.
       if (records.some(({ kind }) => kind === "intent" || kind === "result"))
         await keeper.save(ledger.state, records.find((record) => record.kind === "intent")?.action);
     },
   };
-  for (const { action } of plan.changes) await keeper.begin(action);
+  for (const { action } of plan.changes) if (action !== "no-op") await keeper.begin(action);
   await applyPlan(session, { plan, state, variables, journal });
 }
