@@ -48,6 +48,7 @@ export async function applyPlan(
     phase: isNormal ? "apply" : "inspect",
     variables,
     planTime: plan.time,
+    knownOutputs: plan.knownOutputs,
     applying: true,
     lenient: !isNormal,
   });

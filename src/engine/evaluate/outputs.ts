@@ -22,7 +22,7 @@ export function evaluateOutput(walk: Walk, declaration: OutputDeclaration): Prom
     ) {
       return false;
     }
-    const value = typed(await walk.value(output.value, { module }), output);
+    const value = walk.options.knownOutputs?.get(address) ?? typed(await walk.value(output.value, { module }), output);
     checkMarks(value, output, module.caller === undefined);
     // Validation takes a module's outputs as unknown, as it does its variables.
     if (walk.phase !== "validate") module.outputs.set(output.name, withDeclaredMarks(value, output));

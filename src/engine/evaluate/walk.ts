@@ -24,6 +24,8 @@ export interface WalkOptions {
   readonly phase: Phase;
   readonly variables: GivenValues;
   readonly planTime?: string | undefined;
+  /** Outputs that are not evaluated again, by address. */
+  readonly knownOutputs?: ReadonlyMap<string, Value> | undefined;
   /** Whether `uuid()` and its like give values. By default only an apply computes them. */
   readonly computeImpure?: boolean | undefined;
   /** Whether `terraform.applying` is true. */

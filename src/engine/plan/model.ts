@@ -31,6 +31,8 @@ export interface Plan {
   readonly drift: readonly ResourceChange[];
   /** The root module's, by name. */
   readonly outputs: readonly OutputChange[];
+  /** Every module's outputs that are known already, by address. As with the peers, the apply keeps them as planned. */
+  readonly knownOutputs: ReadonlyMap<string, Value>;
   readonly invocations: readonly Invocation[];
   readonly checks: readonly CheckResult[];
   /** The attributes that the changes were computed from. Drift elsewhere is not shown to people. */

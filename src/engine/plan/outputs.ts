@@ -1,11 +1,13 @@
+import { qualify } from "../../addresses/resource.ts";
 import type { StoredOutput } from "../../state/model.ts";
 import { Values } from "../../values/construct.ts";
 import { identical } from "../../values/equality.ts";
 import { compareStrings } from "../../values/key-order.ts";
 import { mark, unmarkDeep } from "../../values/marks.ts";
-import { SENSITIVE, type Value } from "../../values/value.ts";
+import { EPHEMERAL, SENSITIVE, type Value } from "../../values/value.ts";
 import { unknownsAsNull } from "../../values/walk.ts";
 import { storedOutput } from "../evaluate/outputs.ts";
+import { modulesIn } from "../graph/declaration.ts";
 import type { Planning } from "./draft.ts";
 import type { OutputChange } from "./model.ts";
 
@@ -35,6 +37,17 @@ export function planOutputs(
     }
   }
   return { changes, prior };
+}
+
+export function knownOutputs({ walk, mode }: Planning): Map<string, Value> {
+  const known = new Map<string, Value>();
+  const modules = mode === "normal" ? modulesIn(walk.root.node).flatMap((node) => walk.instancesOf(node)) : [];
+  for (const { id, outputs } of modules) {
+    for (const [name, value] of outputs) {
+      if (!value.hasUnknown && !(value.deepMarks & EPHEMERAL)) known.set(qualify(id, `output.${name}`), value);
+    }
+  }
+  return known;
 }
 
 /** No apply follows a refresh, so an output whose source is gone must not keep its old value. */

@@ -21,7 +21,7 @@ import { planResource } from "./managed.ts";
 import { applyMoves } from "./moves/apply.ts";
 import { checkSourcesAreGone, checkStatements } from "./moves/check.ts";
 import { statementsIn } from "./moves/statements.ts";
-import { planOutputs } from "./outputs.ts";
+import { knownOutputs, planOutputs } from "./outputs.ts";
 import { relevantAttributes } from "./relevant.ts";
 import {
   checkMovesAreSelected,
@@ -174,6 +174,7 @@ function assemble(planning: Planning, request: PlanRequest, time: string): Plan 
     changes,
     drift: inOrder(draft.drift),
     outputs,
+    knownOutputs: knownOutputs(planning),
     invocations: draft.invocations,
     checks: walk.checks.results(),
     relevantAttributes: relevantAttributes(walk, { changes, outputs }),

@@ -35,6 +35,7 @@ export function encodePlan(plan: Plan, origin: OriginRecord): PlanDocument {
       before: values.write(before),
       after: values.write(after),
     })),
+    knownOutputs: Array.from(plan.knownOutputs, ([address, value]) => [address, values.write(value)] as const),
     invocations: plan.invocations.map(({ address, provider, config, trigger }) => ({
       address,
       provider: formatProviderConfig(provider),
@@ -119,6 +120,7 @@ export function decodePlan({ document, variables, priorState }: SavedPlan, schem
       before: read(before),
       after: read(after),
     })),
+    knownOutputs: new Map(document.knownOutputs?.map(([address, record]) => [address, read(record)])),
     invocations: document.invocations.map(({ address, provider: text, config, trigger }) => {
       const provider = providerOf(text);
       const schema = schemaOfBlock(schemas, provider.provider, "action", address.type);

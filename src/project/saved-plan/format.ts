@@ -85,6 +85,7 @@ export interface PlanDocument {
     readonly before: ValueRecord;
     readonly after: ValueRecord;
   }[];
+  readonly knownOutputs?: readonly (readonly [string, ValueRecord])[];
   readonly invocations: readonly InvocationRecord[];
   /** JSON text, as a state's `check_results`. */
   readonly checks: string;
