@@ -1,8 +1,11 @@
+import { once } from "node:events";
+import type { IncomingMessage, RequestOptions } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fail } from "../diagnostics/diagnostic.ts";
 import { type JsonInput, stringifyJson } from "../values/json.ts";
 
 const RETRY_MS = 500;
+const SILENCE_MS = 60_000;
 
 export interface Patience {
   /** How long a request is repeated while the server is away. Only for requests that are safe to repeat. */
@@ -24,15 +27,10 @@ export class Client {
 
   async bytes(method: string, path: string, body?: JsonInput | Uint8Array): Promise<Buffer> {
     const { retryForMs = 0, signal } = this.patience;
-    const request = {
-      method,
-      signal,
-      redirect: "error",
-      headers: { authorization: `Bearer ${this.token}` },
-      body: body === undefined || body instanceof Uint8Array ? body : stringifyJson(body),
-    } as RequestInit;
+    const options = { method, signal, timeout: SILENCE_MS, headers: { authorization: `Bearer ${this.token}` } };
+    const sent = body === undefined || body instanceof Uint8Array ? body : stringifyJson(body);
     for (const deadline = Date.now() + retryForMs; ; await sleep(RETRY_MS, undefined, { signal })) {
-      const reply = await exchange(`${this.server}/v1${path}`, request);
+      const reply = await exchange(`${this.server}/v1${path}`, options, sent);
       signal?.throwIfAborted();
       if (reply.status < 300) return reply.bytes;
       if (reply.status < 500) fail("The service refused", messageOf(reply));
@@ -52,14 +50,18 @@ interface Reply {
   readonly fault?: string;
 }
 
-async function exchange(url: string, request: RequestInit): Promise<Reply> {
+/** Not with `fetch`, whose start would be a good part of a short run. */
+async function exchange(url: string, options: RequestOptions, body: string | Uint8Array | undefined): Promise<Reply> {
+  const http = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
   try {
-    const response = await fetch(url, request);
-    return { status: response.status, bytes: Buffer.from(await response.arrayBuffer()) };
+    const request = http.request(url, options).end(body);
+    // An error after the reply has begun fails the reading of that reply.
+    request.on("timeout", () => request.destroy(new Error("It was silent for a minute"))).on("error", () => {});
+    const [response] = (await once(request, "response")) as [IncomingMessage];
+    return { status: response.statusCode!, bytes: Buffer.concat(await response.toArray()) };
   } catch (caught) {
-    // Only the cause: the error itself may quote a header.
-    const { message, code } = ((caught as Error).cause ?? {}) as NodeJS.ErrnoException;
-    const fault = `${message || code || "The request could not be sent"}. Check the address, and that the server runs.`;
+    const { message, code } = caught as NodeJS.ErrnoException;
+    const fault = `${message || code}. Check the address, and that the server runs.`;
     return { status: 503, bytes: Buffer.alloc(0), fault };
   }
 }

@@ -15,8 +15,10 @@ export class Queue implements AsyncDisposable {
   ) {}
 
   static async open(connection: Connection): Promise<Queue> {
-    const boss = new PgBoss({ db: forBoss(connection), schema: "terrane_queue", supervise: false, schedule: false });
-    await boss.start();
+    const start = () =>
+      new PgBoss({ db: forBoss(connection), schema: "terrane_queue", supervise: false, schedule: false }).start();
+    // Of two first starts at once, one fails to make the schema, and then finds it made.
+    const boss = await start().catch(start);
     await boss.createQueue(QUEUE);
     return new Queue(boss, connection);
   }

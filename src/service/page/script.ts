@@ -75,7 +75,7 @@ const driftOf = ({ drifted, driftCheckedAt }) =>
   drifted ? badge("drifted") : h("span", { className: "dim" }, driftCheckedAt ? "none" : "not checked");
 
 function signInView() {
-  const input = h("input", { type: "password", ariaLabel: "Token", placeholder: "Token", required: true });
+  const input = h("input", { type: "password", autocomplete: "off", ariaLabel: "Token", placeholder: "Token" });
   function onsubmit(event) {
     event.preventDefault();
     sessionStorage.token = input.value.trim();
@@ -168,6 +168,7 @@ function runView(id) {
     return frame;
   });
   const log = h("pre", { id: "log" });
+  const progress = h("details", { open: true }, h("summary", {}, h("b", {}, "Progress")), log);
   let [after, shownStatus] = [0];
 
   async function followEvents() {
@@ -185,13 +186,17 @@ function runView(id) {
   // Approve appears only once the plan that it stands for is on the page.
   async function refresh() {
     const run = await api(path);
-    if (run.headline && run.status + run.headline !== shownStatus) plan.show(await fetchText(path + "/plan.html"));
+    if (run.status + run.headline !== shownStatus) {
+      if (run.headline) plan.show(await fetchText(path + "/plan.html"));
+      // What would be destroyed must be in sight of that button.
+      progress.open = run.status !== "awaiting-approval";
+    }
     shownStatus = run.status + run.headline;
     await followEvents();
     head.show(run);
     if (run.finishedAt) view.everyMs = undefined;
   }
-  const view = { nodes: [head, section("Progress", log), plan], refresh, everyMs: 500 };
+  const view = { nodes: [head, h("section", {}, progress), plan], refresh, everyMs: 500 };
   return view;
 }
 `;

@@ -15,7 +15,7 @@ th { color: var(--dim); font-weight: 500; text-align: left }
 th, td { padding: 6px 16px 6px 0; vertical-align: top }
 td { border-top: 1px solid var(--line) }
 td code { overflow-wrap: normal }
-td details { border: 0; padding: 0 }
+details, summary { border: 0; padding: 0 }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 4px 20px; margin: 0 }
 dt { color: var(--dim) }
 dd { margin: 0; overflow-wrap: anywhere }

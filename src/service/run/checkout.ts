@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import path from "node:path";
-import { pipeline } from "node:stream/promises";
 import { fail, warning } from "../../diagnostics/diagnostic.ts";
 import { clone } from "../../install/modules/git.ts";
 import { runProgram } from "../../install/program.ts";
@@ -56,7 +55,7 @@ export async function packBundle(project: Project, root: string, plan: Uint8Arra
 /** Gives the saved plan. */
 export async function unpackBundle(root: string, bundle: Buffer): Promise<Uint8Array> {
   const tar = await import("tar");
-  await pipeline([bundle], tar.extract({ cwd: root }));
+  tar.extract({ cwd: root, sync: true }).end(bundle);
   return fs.readFileSync(path.join(root, PLAN_FILE));
 }
 

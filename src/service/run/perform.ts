@@ -130,13 +130,12 @@ class Performance {
     await this.client.bytes("POST", "/work/begin");
     this.#hasBegunApplying = true;
     // The journal would be lost with this machine, so each step is in the service's state before the next starts.
-    const options = {
+    const { plan, counts, state } = await apply(this.#project, {
       ...this.#options,
       planFile,
       allowDestroy: this.work.allowDestroy ?? undefined,
       saveEachStep: true,
-    };
-    const { plan, counts, state } = await apply(this.#project, options);
+    });
     const shown = this.#mask.state(state);
     this.#view.show({ type: "applied", mode: plan.mode, counts });
     this.#view.show({ type: "outputs", state: shown });

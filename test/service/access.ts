@@ -1,0 +1,141 @@
+// Who may do what, and what the API refuses. `the.service` is up, on either database.
+import { expect, test } from "vitest";
+import { ROUTES } from "../../src/service/api/app.ts";
+import { Folder } from "../rig/folder.mjs";
+import { project } from "../rig/project.ts";
+import { ECHO } from "./configurations.ts";
+import { ADMIN } from "./rig.mjs";
+
+// Written out, so that a change to a route's declaration fails here.
+const LEAST_ROLES = {
+  read: `GET /deployments, GET /deployments/:name, GET /deployments/:name/revisions, GET /deployments/:name/runs,
+    GET /runs/:run, GET /runs/:run/plan, GET /runs/:run/plan.html, GET /runs/:run/events`,
+  plan: "POST /deployments/:name/runs, POST /runs/:run/cancel",
+  apply: `PUT /deployments/:name, DELETE /deployments/:name, POST /runs/:run/approve, GET /deployments/:name/state,
+    POST /deployments/:name/state, DELETE /deployments/:name/state, LOCK /deployments/:name/state,
+    UNLOCK /deployments/:name/state, GET /deployments/:name/state/versions, GET /deployments/:name/state/versions/:id`,
+  admin: "POST /tokens, GET /tokens, DELETE /tokens/:id, GET /audit",
+  run: `GET /work, POST /work/events, PUT /work/plan, PUT /work/bundle, GET /work/bundle, POST /work/begin,
+    PUT /work/outcome`,
+};
+const routesOf = (role) => LEAST_ROLES[role].split(/,\s+/);
+const source = { git: "https://example.test/infra.git" };
+
+export function accessTests(the) {
+  test("every route refuses whoever lacks the right", async () => {
+    const { service } = the;
+    const roles = Object.keys(LEAST_ROLES);
+    expect(roles.flatMap(routesOf).sort()).toEqual(ROUTES.map(({ method, path }) => `${method} ${path}`).sort());
+    await service.deploy("rights", ECHO);
+    const { id } = await service.run("rights", { kind: "apply" }, "awaiting-approval");
+    const [read, plan, apply] = await Promise.all(roles.slice(0, 3).map((role) => service.token(role)));
+    const elsewhere = await service.token("apply", ["elsewhere"]);
+    const revoked = await service.call("POST", "/tokens", { name: "gone", role: "admin" });
+    await service.call("DELETE", `/tokens/${revoked.id}`);
+
+    for (const [rank, role] of roles.entries()) {
+      for (const route of routesOf(role)) {
+        const [method, path] = route.replace(":name", "rights").replace(":run", id).replace(":id", "1").split(" ");
+        const statusWith = async (token) => (await service.request(method, path, undefined, token)).status;
+        for (const token of ["", "wrong", revoked.token]) expect(await statusWith(token), route).toBe(401);
+        const lesser = [read, plan, apply, ADMIN].slice(0, rank);
+        for (const token of lesser) expect(await statusWith(token), route).toBe(403);
+        if (route !== "GET /deployments") expect(await statusWith(elsewhere), route).toBe(403);
+        if (role === "read") expect(await statusWith(read), route).toBe(200);
+      }
+    }
+    const statusOf = async (...request) => (await service.request(...request)).status;
+    expect((await service.get("/deployments", elsewhere)).items).toEqual([]);
+    for (const kind of ["apply", "destroy"])
+      expect(await statusOf("POST", "/deployments/rights/runs", { kind }, plan)).toBe(403);
+    expect(await statusOf("POST", `/runs/${id}/cancel`, {}, plan)).toBe(403);
+    for (const git of ["file:///srv/infra", "/srv/infra"])
+      expect(await statusOf("PUT", "/deployments/rights", { source: { git } }, apply)).toBe(403);
+    await service.call("POST", `/runs/${id}/cancel`, {}, apply);
+
+    const entries = (await service.get("/audit?limit=1000")).items.map(({ who, action }) => `${who} ${action}`);
+    expect(entries).toEqual(expect.arrayContaining(["plan denied", "apply run.cancel", "admin token.revoke"]));
+  });
+
+  test.each([
+    ["PUT /deployments/a", "{", 400, /not JSON/],
+    ["PUT /deployments/a", { source, variable: {} }, 400, /variable/],
+    ["PUT /deployments/a", { source: { git: 1 } }, 400, /source\.git/],
+    ["PUT /deployments/a", { source: { ...source, dir: "../x" } }, 400, /inside the repository/],
+    ["PUT /deployments/a", { source, driftSchedule: "daily" }, 400, /cron/],
+    ["PUT /deployments/a", { source, env: { TF_HTTP_ADDRESS: "x" } }, 400, /for the service to set/],
+    ["PUT /deployments/a%20b", { source }, 400, /letters, digits/],
+    ["PUT /deployments/a", { source, variables: { text: "x".repeat(2 ** 20) } }, 413, /1 MiB/],
+    ["POST /deployments/none/runs", { kind: "plan" }, 404, /no deployment "none"/],
+    ["POST /deployments/none/state", { serial: 1 }, 400, /not a state/],
+    ["POST /tokens", { name: "a", role: "admin", deployments: ["a"] }, 400, /any token/],
+    ["GET /deployments?limit=0", undefined, 400, /limit/],
+    ["GET /runs/1", undefined, 404, /ID of a run/],
+  ])("%s refuses bad input (%#)", async (request, body, status, message) => {
+    const reply = await the.service.request(...request.split(" "), body);
+    expect([reply.status, reply.json.error]).toEqual([status, expect.stringMatching(message)]);
+  });
+
+  test("the OpenAPI document describes the public routes, and replies fit it", async () => {
+    const { service } = the;
+    const { paths } = await service.get("/openapi.json", "");
+    expect(Object.values(paths).flatMap(Object.keys)).toHaveLength(ROUTES.length - routesOf("run").length);
+    await service.deploy("shapes", ECHO);
+    const { id } = await service.apply("shapes");
+    for (const { method, path, gives, isPaged } of ROUTES) {
+      if (method !== "GET" || !gives) continue;
+      const reply = await service.get(path.replace(":name", "shapes").replace(":run", id));
+      const item = isPaged ? reply.items[0] : reply;
+      expect(gives.parse(item), path).toEqual(item);
+    }
+  });
+
+  test("the peers move a state in, heed its lock and share it with the service", async () => {
+    const { service } = the;
+    await service.deploy("peer", ECHO);
+    const address = `${service.url}/v1/deployments/peer/state`;
+    const addresses = { TF_HTTP_ADDRESS: address, TF_HTTP_LOCK_ADDRESS: address, TF_HTTP_UNLOCK_ADDRESS: address };
+    const login = { TF_HTTP_USERNAME: "any", TF_HTTP_PASSWORD: await service.token("apply", ["peer"]) };
+    const p = project({ "main.tf": ECHO }, { ...addresses, ...login });
+    await p.tofu.apply();
+    p.write({ "backend.tf": 'terraform {\n  backend "http" {}\n}' });
+    await p.tofu.ok("init -force-copy");
+    expect((await service.run("peer", { kind: "plan" })).headline).toMatch(/^No changes/);
+
+    for (const peer of [p.terraform, p.tofu]) {
+      await peer.ok("init -reconfigure");
+      await service.call("LOCK", "/deployments/peer/state", { ID: "held", Created: "2025-01-01T00:00:00Z" });
+      expect((await peer.fails("plan")).output).toContain("held");
+      expect((await service.request("DELETE", "/deployments/peer/state")).status).toBe(423);
+      await peer.ok("force-unlock -force held");
+    }
+    await p.tofu.apply("-var text=two");
+    const [latest, before] = (await service.get("/deployments/peer/state/versions")).items;
+    const textOf = async ({ id }) => (await service.get(`/deployments/peer/state/versions/${id}`)).outputs.text.value;
+    expect([await textOf(latest), await textOf(before)]).toEqual(["two", "one"]);
+  });
+
+  test("terrane remote does it all from a shell", async () => {
+    const { service } = the;
+    const env = { TERRANE_URL: service.url, TERRANE_TOKEN: ADMIN, PASSWORD: "hunter2" };
+    async function remote(line, { code = 0, stdin, token = ADMIN } = {}) {
+      const result = await service.terrane(["remote", ...line.split(" ")], { ...env, TERRANE_TOKEN: token }, stdin)
+        .done;
+      expect(result.code, result.output).toBe(code);
+      return result.output;
+    }
+    const {
+      source: { git },
+    } = await service.deploy("shell", ECHO);
+    const file = new Folder({ "v.json": '\uFEFF{"text": 12345678901234567890123}' }).at("v.json");
+    await remote(`put -git=${git} -ref=main -var-file=${file} -secret=PASSWORD shell`);
+    expect(await remote("plan -detailed-exitcode shell", { code: 2 })).toContain("1 to add");
+    const [, id] = /remote approve ([\w-]+)/.exec((await remote("apply shell", { code: 1 })).replace(/\s+/g, " "));
+    expect(await remote(`approve ${id}`)).toContain("Apply complete! Resources: 1 added");
+    expect(await remote("revisions -json shell")).toContain('"value": 12345678901234567890123');
+    expect(await remote("destroy shell", { stdin: "yes\n" })).toMatch(/1 to destroy[^]*Destroy complete/);
+    const token = (await remote("token create -role=read -deployment=shell ci")).trim();
+    expect(await remote("list", { token })).toMatch(/^NAME .*\nshell +destroy succeeded +no +2 .*\n$/);
+    expect(await remote("delete shell", { token, code: 1 })).toContain('needs the role "apply"');
+  });
+}

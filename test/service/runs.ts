@@ -1,0 +1,192 @@
+// What runs do. `the.service` is up, on either database.
+import { expect, test } from "vitest";
+import { Folder } from "../rig/folder.mjs";
+import { signal, until } from "../rig/job.mjs";
+import { ECHO, GatedApply } from "./configurations.ts";
+import { ADMIN } from "./rig.mjs";
+
+export function runTests(the) {
+  test("runs take turns in order, and approval applies the plan that was shown", async () => {
+    const { service } = the;
+    const repository = await service.deploy("turns", ECHO);
+    const first = await service.run("turns", { kind: "apply" }, "awaiting-approval");
+    expect(await service.get(`/runs/${first.id}/plan`)).toMatchObject({
+      changes: [{ address: "terraform_data.a", action: "create" }],
+      text: expect.stringContaining('"one"'),
+    });
+    const commit = repository.commit({ "main.tf": ECHO.replace("one", "two") });
+    const canceled = await service.startRun("turns", { kind: "destroy", autoApprove: true });
+    const second = await service.startRun("turns", { kind: "apply", autoApprove: true });
+    expect((await service.call("POST", `/runs/${canceled}/cancel`)).status).toBe("canceled");
+    expect((await service.request("POST", `/runs/${second}/approve`)).status).toBe(409);
+    expect((await service.get("/deployments/turns")).run.id).toBe(first.id);
+
+    const approver = await service.token("apply");
+    expect((await service.call("POST", `/runs/${first.id}/approve`, {}, approver)).status).toBe("queued");
+    const { startedAt } = await service.rests(second, "succeeded");
+    expect(startedAt >= (await service.rests(first.id, "succeeded")).finishedAt).toBe(true);
+    await service.run("turns", { kind: "apply", autoApprove: true, revision: 1 });
+    expect((await service.get("/deployments/turns/revisions")).items).toMatchObject([
+      { number: 3, commit: repository.first, outputs: { text: { value: "one" } } },
+      { number: 2, commit, outputs: { text: { value: "two" } }, counts: { change: 1 } },
+      { number: 1, commit: repository.first, requestedBy: "admin", approvedBy: "apply" },
+    ]);
+
+    const { items, next } = await service.get("/deployments/turns/runs?limit=2");
+    const rest = await service.get(`/deployments/turns/runs?limit=2&after=${next}`);
+    expect([items[1].id, ...rest.items.map(({ id }) => id), rest.next]).toEqual([second, canceled, first.id, null]);
+  });
+
+  test("what planning wrote is there for the apply", async () => {
+    const { service } = the;
+    const main = `
+      data "local_command" "pack" {
+        command   = "sh"
+        arguments = ["-c", "test -e made.txt || echo $$ > made.txt; cat made.txt"]
+      }
+      resource "terraform_data" "a" {
+        provisioner "local-exec" { command = "test $(cat made.txt) = \${data.local_command.pack.stdout}" }
+      }
+      output "folder" { value = abspath(path.root) }`;
+    await service.deploy("files", main);
+    const { id } = await service.run("files", { kind: "apply" }, "awaiting-approval");
+    await service.call("POST", `/runs/${id}/approve`);
+    await service.rests(id, "succeeded");
+    expect(service.home.exists((await service.get("/deployments/files/state")).outputs.folder.value)).toBe(false);
+  });
+
+  test("a plan is stale once the state has changed, even to one of the same serial", async () => {
+    const { service } = the;
+    const repository = await service.deploy("stale", ECHO);
+    await service.apply("stale");
+    repository.commit({ "main.tf": ECHO.replace("one", "two") });
+    const { id } = await service.run("stale", { kind: "apply" }, "awaiting-approval");
+    const pushed = { ...(await service.get("/deployments/stale/state")), outputs: {} };
+    await service.call("POST", "/deployments/stale/state", pushed);
+    await service.call("POST", `/runs/${id}/approve`);
+    expect((await service.rests(id, "failed")).error).toMatch(/stale/);
+    expect(await service.get("/deployments/stale/state")).toEqual(pushed);
+  });
+
+  test("numbers keep their digits, and secrets stay out of what readers see", async () => {
+    const { service } = the;
+    const [big, secret] = ["123456789012345678901234567890.5", 'hunter2-"<correct horse>'];
+    const main = `
+      variable "big" { type = number }
+      variable "password" {}
+      resource "terraform_data" "a" {
+        input = "user:\${var.password}"
+        provisioner "local-exec" { command = "echo $TF_VAR_password" }
+      }
+      output "big" { value = var.big }
+      output "leak" { value = "is \${var.password}" }`;
+    const { source } = await service.deploy("exact", main, { secrets: { TF_VAR_password: secret, GONE: "x" } });
+    const body = `{"source":${JSON.stringify(source)},"variables":{"big":${big}},"secrets":{"GONE":null}}`;
+    expect((await service.call("PUT", "/deployments/exact", body)).secrets).toEqual(["TF_VAR_password"]);
+    const { id } = await service.apply("exact");
+
+    const reader = await service.token("read");
+    const routes = ["/deployments/exact", "/deployments/exact/revisions"].concat(
+      ["plan", "plan.html", "events?limit=1000"].map((part) => `/runs/${id}/${part}`),
+    );
+    for (const route of routes) {
+      const { text } = await service.request("GET", route, undefined, reader);
+      expect(text, route).toContain(big);
+      expect(text, route).not.toContain("hunter2");
+    }
+    expect((await service.get("/deployments/exact/revisions")).items[0].outputs.leak.value).toBe(`is ${secret}`);
+  });
+
+  test("a state can be encrypted, and then keeps its deployment from being deleted", async () => {
+    const { service } = the;
+    const TF_ENCRYPTION = `
+      key_provider "pbkdf2" "k" {
+        passphrase = "correct-horse-battery-staple"
+        iterations = 200000
+      }
+      method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+      state { method = method.aes_gcm.m }`;
+    await service.deploy("sealed", ECHO, { secrets: { TF_ENCRYPTION } });
+    await service.apply("sealed");
+    expect(await service.get("/deployments/sealed/state")).toHaveProperty("encrypted_data");
+    expect((await service.request("DELETE", "/deployments/sealed")).json.error).toMatch(/encrypted state/);
+    await service.call("DELETE", "/deployments/sealed/state");
+    await service.call("DELETE", "/deployments/sealed");
+  });
+
+  test("a destroy that is not allowed fails, and so does a folder with no code", async () => {
+    const { service } = the;
+    const repository = await service.deploy("guard", ECHO, { allowDestroy: [] });
+    await service.apply("guard");
+    repository.commit({ "main.tf": "" });
+    const { error, headline } = await service.apply("guard", "failed");
+    expect([error, headline]).toEqual([
+      expect.stringContaining("terraform_data.a"),
+      expect.stringContaining("1 to de"),
+    ]);
+    repository.commit({ "main.tf": null, README: "" });
+    await service.call("PUT", "/deployments/guard", { source: repository.source });
+    expect((await service.apply("guard", "failed")).error).toMatch(/no \.tf files/);
+    expect((await service.request("DELETE", "/deployments/guard")).json.error).toMatch(/still has resources/);
+    await service.run("guard", { kind: "destroy", autoApprove: true, revision: 1 });
+    await service.call("DELETE", "/deployments/guard");
+    expect((await service.request("GET", "/deployments/guard")).status).toBe(404);
+  });
+
+  test("the schedule finds drift from the last revision, whatever has been pushed since", async () => {
+    const { service } = the;
+    const target = new Folder();
+    const main = `terraform {\n  backend "s3" {}\n}
+      resource "local_file" "f" {\n  filename = "${target.at("f")}"\n  content = "x"\n}`;
+    const repository = await service.deploy("drift", main);
+    await service.apply("drift");
+    repository.commit({ "main.tf": "not code" });
+    target.write({ f: "by hand" });
+    await service.call("PUT", "/deployments/drift", { source: repository.source, driftSchedule: "* * * * * *" });
+    await until("drift was found", async () => (await service.get("/deployments/drift")).drifted);
+    await service.call("PUT", "/deployments/drift", { source: repository.source });
+    expect(target.read("f")).toBe("by hand");
+  });
+
+  test("events are live, a run's token is narrow, and a cancel keeps what was done", async () => {
+    const { service } = the;
+    const gate = new GatedApply();
+    await service.deploy("cancel", gate.main, { env: { GREETING: "hello" } });
+    const id = await service.startRun("cancel", { kind: "apply", autoApprove: true });
+    const headers = { authorization: `Bearer ${ADMIN}`, accept: "text/event-stream" };
+    const { body } = await fetch(`${service.url}/v1/runs/${id}/events`, { headers });
+    let streamed = "";
+    const ended = body
+      .pipeThrough(new TextDecoderStream())
+      .pipeTo(new WritableStream({ write: (text) => void (streamed += text) }));
+    await gate.reached();
+    await until("the first step was told", () => streamed.includes("terraform_data.first: Creation complete"));
+
+    const env = gate.read("env");
+    expect(env).toContain("GREETING=hello");
+    expect(env).not.toMatch(new RegExp(`^TERRANE_|postgres://|${ADMIN}`, "m"));
+    const [, token] = /^TF_HTTP_PASSWORD=(.*)/m.exec(env);
+    const statusOf = async (route) => (await service.request("GET", route, undefined, token)).status;
+    const routes = ["/deployments/cancel/state", "/deployments/other/state", "/deployments/cancel"];
+    expect(await Promise.all(routes.map(statusOf))).toEqual([200, 403, 403]);
+    expect((await service.request("UNLOCK", "/deployments/cancel/state")).status).toBe(423);
+
+    await service.call("POST", `/runs/${id}/cancel`);
+    await ended;
+    expect(streamed).toMatch(/event: status\ndata: canceled\n\n$/);
+    expect(await service.resourcesOf("cancel")).toEqual(["first", "second"]);
+    expect(await statusOf(routes[0])).toBe(401);
+  });
+
+  test("a run whose process dies fails, with its finished work in the state", async () => {
+    const { service } = the;
+    const gate = new GatedApply();
+    await service.deploy("dies", gate.main);
+    const id = await service.startRun("dies", { kind: "apply", autoApprove: true });
+    await gate.reached();
+    signal(gate.pid, "SIGKILL");
+    expect((await service.rests(id, "failed")).error).toMatch(/SIGKILL/);
+    expect(await service.resourcesOf("dies")).toContain("first");
+    expect((await service.get("/deployments/dies")).locked).toBe(false);
+  });
+}

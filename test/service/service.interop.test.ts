@@ -1,0 +1,41 @@
+// The same tests on both databases.
+import { beforeAll, describe, expect, test } from "vitest";
+import { until } from "../rig/job.mjs";
+import { terraneCommand } from "../rig/project.ts";
+import { startPostgres } from "../rig/servers/postgres.mjs";
+import { accessTests } from "./access.ts";
+import { ECHO, GatedApply } from "./configurations.ts";
+import { Service } from "./rig.mjs";
+import { runTests } from "./runs.ts";
+
+describe.each(["PGlite", "PostgreSQL"])("on %s", (database) => {
+  const the = {};
+  beforeAll(async () => {
+    const url = database === "PostgreSQL" ? (await startPostgres()).url : undefined;
+    const env = { TERRANE_DATABASE_URL: url, DATABASE_URL: url };
+    the.service = await Service.start(terraneCommand(), { env, flags: ["-lease=5s"] });
+  });
+
+  describe.concurrent("runs", () => runTests(the));
+  describe.concurrent("access", () => accessTests(the));
+
+  test("a kill of the server loses nothing that it had accepted, and applies nothing twice", async () => {
+    const { service } = the;
+    const gate = new GatedApply();
+    await service.deploy("cut", gate.main);
+    const cut = await service.startRun("cut", { kind: "apply", autoApprove: true });
+    await gate.reached();
+    await service.deploy("accepted", ECHO);
+    const accepted = [];
+    for (const kind of ["apply", "destroy"])
+      accepted.push(await service.startRun("accepted", { kind, autoApprove: true }));
+    await until("a worker took it", async () => (await service.get(`/runs/${accepted[0]}`)).status !== "queued");
+    await service.kill();
+    await service.serve();
+
+    for (const id of accepted) await service.rests(id, "succeeded");
+    expect((await service.rests(cut, "failed")).error).toMatch(/worker was lost/);
+    expect(await service.resourcesOf("cut")).toContain("first");
+    expect(gate.read("starts")).toBe("started\n");
+  });
+});
