@@ -5,6 +5,7 @@
 #   from_debian PROGRAM PACKAGE   with apt-get, unless PROGRAM is on PATH already
 
 from_debian ip iproute2
+from_conda clients terragrunt=1.0.6 pre-commit
 from_conda peers opentofu=1.11.5 terraform=1.15.5 \
   terraform-provider-{local=2.9.0,null=3.3.0,random=3.9.0,time=0.14.0,tls=4.3.0} \
   terraform-provider-{archive=2.8.0,external=2.4.0,http=3.6.0,postgresql=1.26.0} \

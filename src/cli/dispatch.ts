@@ -39,7 +39,9 @@ async function runLine(words: readonly string[], surroundings: Surroundings): Pr
   const chdir = leading.findLast((word) => CHDIR.test(word));
   const dir = chdir === undefined ? cwd : folderOf(chdir, cwd);
   const early = leading.filter((word) => !CHDIR.test(word) && !VERSION.test(word));
-  const found = findCommand(leading.some((word) => VERSION.test(word)) ? ["version"] : words.slice(leading.length));
+  const found = findCommand(
+    leading.some((word) => VERSION.test(word)) ? ["version", "-for-wrappers"] : words.slice(leading.length),
+  );
   const command = await found.entry.load?.();
 
   const rest = [...early, ...found.rest];
@@ -58,7 +60,7 @@ async function runCommand(command: Command, found: FoundCommand, dir: string, su
   const common = beforeDashes(found.rest).filter(isLookFlag);
   const own = found.rest.filter((word) => !common.includes(word));
   const { values: look } = parseFlags(LOOK_FLAGS, common, name);
-  const { values: flags, args } = parseFlags(command.flags, own, name);
+  const { values: flags, args } = parseFlags(command.flags, own, name, command.flagsAnywhere);
 
   const kind = command.view?.(flags) ?? "text";
   const choices = { showSensitive: flags.showSensitive === true, plan: command.showsPlan?.(flags) ?? "full" };

@@ -31,7 +31,7 @@ function programSections(commands: readonly Row[]): string[] {
     section("Flags before the command", [
       ["-chdir=DIR", "Work in this folder."],
       ["-help", "Show this, or a command's own help."],
-      ["-version", 'The same as "terrane version".'],
+      ["-version", 'As "terrane version", in the form that wrappers read.'],
     ]),
   ];
 }

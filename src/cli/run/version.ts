@@ -9,7 +9,7 @@ import { defineCommand, flag } from "../command.ts";
 
 export const version = defineCommand({
   description: "Shows Terrane's version, the releases that it stands in for, and the providers in the lock file.",
-  flags: { json: flag.bool("json", "Write JSON.") },
+  flags: { json: flag.bool("json", "Write JSON."), forWrappers: flag.bool("for-wrappers", undefined) },
   view: () => "data",
 
   async run({ flags, project, stdout }) {
@@ -27,8 +27,10 @@ export const version = defineCommand({
       provider_selections: Object.fromEntries(providers),
       terraform_outdated: false,
     };
+    // Terragrunt runs "-version", and takes the first two words for the tool and the release that it must suit.
+    const lead = flags.forWrappers ? `OpenTofu v${LANGUAGE_VERSIONS.OpenTofu} compatible: ` : "";
     const lines = [
-      `Terrane v${VERSION}`,
+      `${lead}Terrane v${VERSION}`,
       `on ${THIS_PLATFORM}`,
       `compatible with OpenTofu v${LANGUAGE_VERSIONS.OpenTofu} and Terraform v${LANGUAGE_VERSIONS.Terraform}`,
       ...providers.map(([address, selected]) => `+ provider ${address} v${selected}`),
