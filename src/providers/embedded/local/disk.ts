@@ -10,7 +10,8 @@ export function isMissing(caught: unknown): boolean {
   return (caught as NodeJS.ErrnoException).code === "ENOENT";
 }
 
-export function diskError(verb: "read" | "written", caught: unknown, attribute: string): ProviderError {
+/** Without `attribute` it points at the block, as the plugin's errors about files do. */
+export function diskError(verb: "read" | "written", caught: unknown, attribute?: string): ProviderError {
   const detail = `${(caught as Error).message}. Check the path and its permissions.`;
   return new ProviderError(`The file cannot be ${verb}`, detail, attribute);
 }

@@ -19,7 +19,7 @@ const sourceWith = (secrecy: { readonly sensitive?: true }) =>
         const content = await readFile(seenFrom(dir, filename));
         return { ...checksumsOf(content), content: content.toString(), content_base64: content.toString("base64") };
       } catch (caught) {
-        throw diskError("read", caught, "filename");
+        throw diskError("read", caught);
       }
     },
   });

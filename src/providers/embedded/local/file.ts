@@ -35,7 +35,7 @@ const lifeCycle = {
       await mkdir(dirname(path), { recursive: true, mode: parseInt(planned.directory_permission, 8) });
       await writeFile(path, content, { mode: parseInt(planned.file_permission, 8) });
     } catch (caught) {
-      throw diskError("written", caught, "filename");
+      throw diskError("written", caught);
     }
     return checksumsOf(content);
   },
@@ -46,7 +46,7 @@ const lifeCycle = {
       return idOf(await readFile(seenFrom(dir, filename ?? ""))) === id ? {} : null;
     } catch (caught) {
       if (isMissing(caught)) return null;
-      throw diskError("read", caught, "filename");
+      throw diskError("read", caught);
     }
   },
 
@@ -80,7 +80,7 @@ export const sensitiveFile = defineResource({
 
 async function contentOf({ content, sensitive_content, content_base64, source }: Planned, dir: string) {
   if (source !== null) {
-    return readFile(seenFrom(dir, source)).catch((caught) => Promise.reject(diskError("read", caught, "source")));
+    return readFile(seenFrom(dir, source)).catch((caught) => Promise.reject(diskError("read", caught)));
   }
   if (content_base64 === null) return Buffer.from(content ?? sensitive_content ?? "");
   const decoded = fromBase64(content_base64);
