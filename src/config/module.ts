@@ -5,7 +5,7 @@ import type { Block } from "../syntax/tree.ts";
 import { readAction } from "./blocks/action.ts";
 import { readCheck } from "./blocks/check.ts";
 import type { Layers } from "./blocks/content.ts";
-import { readImport } from "./blocks/import.ts";
+import { readImport, withoutDuplicateImports } from "./blocks/import.ts";
 import { readModuleCall } from "./blocks/module-call.ts";
 import { readOutput } from "./blocks/output.ts";
 import { readProvider } from "./blocks/provider.ts";
@@ -66,7 +66,7 @@ export function loadModule(files: ConfigFiles, dir: string, report: Report): Mod
     actions: new Map([...readNamed("action", readAction)].map(([name, action]) => [`action.${name}`, action])),
     moves: readUnnamed("moved", readMove),
     removals: readUnnamed("removed", readRemoval),
-    imports: readUnnamed("import", readImport),
+    imports: withoutDuplicateImports(readUnnamed("import", readImport), report),
   };
   return withImpliedProviders(module, providers.values(), report);
 }

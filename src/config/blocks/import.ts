@@ -1,6 +1,9 @@
 import { targetOf } from "../../addresses/parse.ts";
+import { formatDeclaration } from "../../addresses/resource.ts";
 import { attempt, error, fail, type Report } from "../../diagnostics/diagnostic.ts";
 import type { Block, Expression } from "../../syntax/tree.ts";
+import { writeValue } from "../../syntax/write.ts";
+import { placeOf } from "../duplicates.ts";
 import type { Import } from "../model.ts";
 import { optional, required } from "./arguments.ts";
 import { type Content, readContent, shape } from "./content.ts";
@@ -22,6 +25,22 @@ export function readImport(block: Block, report: Report): Import | undefined {
     report(error("Invalid provider for an import", detail, provider.range));
   }
   return { ...destination, by, provider, forEach: optional(content, "for_each"), range: block.header };
+}
+
+/** Keys that must be computed are compared while planning. */
+export function withoutDuplicateImports(imports: readonly Import[], report: Report): Import[] {
+  const seen = new Map<string, Import>();
+  return imports.filter((block) => {
+    if (block.forEach || block.keys.some((key) => key && key.kind !== "literal")) return true;
+    const keys = block.keys.map((key) => (key?.kind === "literal" ? writeValue(key.value) : ""));
+    const id = [formatDeclaration(block.resource), ...keys].join(" ");
+    const first = seen.get(id);
+    if (first) {
+      const detail = `The import at ${placeOf(first.range)} has the same "to". Give each object an address of its own.`;
+      report(error("Duplicate import", detail, block.range));
+    } else seen.set(id, block);
+    return first === undefined;
+  });
 }
 
 function identifierOf(content: Content): Import["by"] {
