@@ -5,6 +5,7 @@ import { inspectDeclarations } from "../engine/evaluate/inspect.ts";
 import { Walk } from "../engine/evaluate/walk.ts";
 import { asWarning } from "../engine/run/problems.ts";
 import { functionNames } from "../language/functions/table.ts";
+import type { State } from "../state/model.ts";
 import { parseExpression } from "../syntax/parse.ts";
 import type { Type } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
@@ -22,6 +23,7 @@ export interface ConsoleOptions extends StateOptions {
 }
 
 export interface Console {
+  readonly state: State;
   evaluate(text: string): Promise<{ kind: "value"; value: Value } | { kind: "type"; type: Type }>;
   /** What an expression can begin with, for completion. */
   names(): readonly string[];
@@ -50,6 +52,7 @@ export function withConsole<T>(
     // What is wrong in one block should not keep people from looking at the others.
     for (const diagnostic of run.session.problems.takeErrors()) reporter(project)(asWarning(diagnostic));
     return work({
+      state: run.store.state,
       names: () => namesIn(run.config),
       async evaluate(text) {
         const expression = parseExpression({ name: "<console-input>", text });

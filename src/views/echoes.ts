@@ -6,6 +6,7 @@ import type { State } from "../state/model.ts";
 import { isMapping } from "../values/construct.ts";
 import { valueFromJson } from "../values/json-codec.ts";
 import { mark, markedPaths, markPaths, unmarkDeep } from "../values/marks.ts";
+import { formatNumber } from "../values/number.ts";
 import type { BlockSchema } from "../values/schema.ts";
 import { Types } from "../values/types.ts";
 import { type Path, SENSITIVE, type Value } from "../values/value.ts";
@@ -13,6 +14,40 @@ import { childValues, mapChildren } from "../values/walk.ts";
 
 /** A shorter string that equals a secret is as likely to be a coincidence, and hiding it would give the secret away. */
 const SHORTEST_ECHO = 4;
+/** The same for a secret inside a longer string, as a password is in a URL. */
+const SHORTEST_INNER_ECHO = 8;
+
+/** Secrets that are to be hidden wherever they appear. */
+export class Echoes {
+  readonly #texts: ReadonlySet<string>;
+  /** The lengths of the longer ones, by how they start, so that a search does not cost a pass for each. */
+  readonly #lengths = new Map<string, Set<number>>();
+
+  constructor(texts: Iterable<string>) {
+    this.#texts = new Set(texts);
+    for (const text of this.#texts) {
+      if (text.length < SHORTEST_INNER_ECHO) continue;
+      const start = text.slice(0, SHORTEST_INNER_ECHO);
+      this.#lengths.set(start, (this.#lengths.get(start) ?? new Set<number>()).add(text.length));
+    }
+  }
+
+  hide(value: Value): Value {
+    if (this.#texts.size === 0) return value;
+    const text = textOf(value);
+    if (text === undefined) return mapChildren(value, (child) => this.hide(child));
+    return this.#areIn(text) ? mark(value, SENSITIVE) : value;
+  }
+
+  #areIn(text: string): boolean {
+    for (let at = 0; at + SHORTEST_INNER_ECHO <= text.length; at++) {
+      for (const length of this.#lengths.get(text.slice(at, at + SHORTEST_INNER_ECHO)) ?? []) {
+        if (this.#texts.has(text.slice(at, at + length))) return true;
+      }
+    }
+    return this.#texts.has(text);
+  }
+}
 
 /** One object, at one or more times. */
 export interface Sighting {
@@ -28,8 +63,8 @@ export function planForPeople(plan: Plan, showSensitive: boolean): Plan {
     schema: schema.block,
     values: [before, after],
   });
-  const echoes = findEchoes([...plan.drift, ...plan.changes].map(sightingOf));
-  const prepare = (value: Value) => (showSensitive ? unmarkDeep(value) : hideStrings(value, echoes));
+  const echoes = new Echoes(findEchoes([...plan.drift, ...plan.changes].map(sightingOf)));
+  const prepare = (value: Value) => (showSensitive ? unmarkDeep(value) : echoes.hide(value));
   const prepareChange = (change: ResourceChange): ResourceChange => {
     if (change.action === "no-op" && !change.importing && !change.previousAddress) return change;
     const [before, after] = hideCopiedInput(sightingOf(change)).map(prepare);
@@ -53,11 +88,11 @@ export function findEchoes(sightings: readonly Sighting[]): ReadonlySet<string> 
   const echoes = new Set<string>();
   for (const sighting of sightings) {
     if (!sighting.values.some(({ deepMarks }) => deepMarks & SENSITIVE)) continue;
-    const secrets = new Set(hideCopiedInput(sighting).flatMap((value) => stringsIn(value, true)));
+    const secrets = new Set(hideCopiedInput(sighting).flatMap((value) => textsIn(value, true)));
     const computed = sighting.values.flatMap((value) =>
       isMapping(value) ? [...value.entries].filter(([name]) => sighting.schema.attributes.get(name)?.computed) : [],
     );
-    for (const text of computed.flatMap(([, value]) => stringsIn(value, false))) {
+    for (const text of computed.flatMap(([, value]) => textsIn(value, false))) {
       if (secrets.has(text)) echoes.add(text);
     }
   }
@@ -69,15 +104,9 @@ export function storedEchoes({ objects }: State): ReadonlySet<string> {
   const inputs = [...objects.values()].flatMap(({ provider, attributes, sensitivePaths }) => {
     const input = isBuiltIn(provider.provider) && attributes instanceof Map && attributes.get("input");
     if (!input || sensitivePaths.length === 0) return [];
-    return stringsIn(markPaths(valueFromJson(input, Types.dynamic), pathsUnderInput(sensitivePaths), SENSITIVE), true);
+    return textsIn(markPaths(valueFromJson(input, Types.dynamic), pathsUnderInput(sensitivePaths), SENSITIVE), true);
   });
   return new Set(inputs);
-}
-
-export function hideStrings(value: Value, secrets: ReadonlySet<string>): Value {
-  if (secrets.size === 0) return value;
-  if (value.kind === "string") return secrets.has(value.value) ? mark(value, SENSITIVE) : value;
-  return mapChildren(value, (child) => hideStrings(child, secrets));
 }
 
 /** `terraform_data.output` is known to be a copy, so it is hidden by place: numbers, keys and short strings too. */
@@ -96,9 +125,15 @@ function pathsUnderInput(paths: readonly Path[]): Path[] {
   return paths.filter(([name]) => name === "input").map((path) => path.slice(1));
 }
 
-/** The strings that are, or else those that are not, inside something sensitive. */
-function stringsIn(value: Value, sensitive: boolean, inside = false): string[] {
+/** The strings and numbers that are, or else those that are not, inside something sensitive. */
+function textsIn(value: Value, sensitive: boolean, inside = false): string[] {
   const hidden = inside || (value.marks & SENSITIVE) !== 0;
-  if (value.kind !== "string") return childValues(value).flatMap((child) => stringsIn(child, sensitive, hidden));
-  return hidden === sensitive && value.value.length >= SHORTEST_ECHO ? [value.value] : [];
+  const text = textOf(value);
+  if (text === undefined) return childValues(value).flatMap((child) => textsIn(child, sensitive, hidden));
+  return hidden === sensitive && text.length >= SHORTEST_ECHO ? [text] : [];
+}
+
+function textOf(value: Value): string | undefined {
+  if (value.kind === "number") return formatNumber(value.value);
+  return value.kind === "string" ? value.value : undefined;
 }

@@ -112,6 +112,28 @@ describe("secrets and control characters", () => {
     expect([code, stdout.includes("(sensitive value)"), stdout.includes("c4n4ry")]).toEqual([0, true, false]);
   });
 
+  test.each(["plan", "plan -destroy", "show", "output", "console"])(
+    "%s hides an echo inside a longer string, and one that is a number",
+    async (line) => {
+      const code = (word, pin) =>
+        `${data("a", `input = sensitive({ word = "${word}", pin = ${pin} })`)}
+        output "url" { value = "pg://ada:\${terraform_data.a.output.word}@db" }
+        output "pin" { value = terraform_data.a.output.pin }
+        output "other" { value = "pg://ada:old-c4@db" }`;
+      const p = await edited(code("old-c4n4ry", 90817263), code("new-c4n4ry", 1));
+      const { stdout } = await p.run(line, { input: "terraform_data.a\n" });
+      expect(stdout).toContain("(sensitive value)");
+      expect(stdout).not.toMatch(/c4n4ry|90817263/);
+      if (line === "output") expect(stdout).toContain("pg://ada:old-c4@db");
+    },
+  );
+
+  test("the console shows an echo to nonsensitive()", async () => {
+    const p = await edited(holding("old-c4n4ry"), holding("old-c4n4ry"));
+    const { stdout } = await p.run("console", { input: "nonsensitive(terraform_data.a.input.key)\n" });
+    expect(stdout).toBe('"old-c4n4ry"\n');
+  });
+
   test("-show-sensitive shows them", async () => {
     const p = await edited(holding("old-c4n4ry"), holding("new-c4n4ry"));
     expect((await p.run("plan -show-sensitive")).stdout).toContain('"old-c4n4ry" -> "new-c4n4ry"');

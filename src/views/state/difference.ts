@@ -10,7 +10,7 @@ import { Types } from "../../values/types.ts";
 import { SENSITIVE, type Value } from "../../values/value.ts";
 import { compareObjects } from "../diff/blocks.ts";
 import { compareValues } from "../diff/values.ts";
-import { findEchoes, hideCopiedInput, hideStrings, type Sighting, storedEchoes } from "../echoes.ts";
+import { Echoes, findEchoes, hideCopiedInput, type Sighting, storedEchoes } from "../echoes.ts";
 import { blockHeader } from "../text/change.ts";
 import { actionSymbol, renderDiff } from "../text/diff.ts";
 import { sightingOf } from "../text/resource.ts";
@@ -25,7 +25,7 @@ export function renderDifference(difference: StateDifference, style: Style): str
   if (objects.length + outputs.length === 0) return "The two states hold the same resources and outputs.\n";
   const sightings = objects.map((pair) => sightingOfPair(pair, difference.schemas));
   const known = sightings.filter((sighting) => sighting !== undefined);
-  const echoes = new Set([...findEchoes(known), ...storedEchoes(before), ...storedEchoes(after)]);
+  const echoes = new Echoes([...findEchoes(known), ...storedEchoes(before), ...storedEchoes(after)]);
   const sections = objects.map((pair, index) => renderPair(pair, sightings[index], echoes, style));
   const lines = outputs.map((name) =>
     renderOutput(name, before.outputs.get(name), after.outputs.get(name), echoes, style),
@@ -49,19 +49,14 @@ function sightingOfPair({ before, after }: ObjectPair, schemas: StateDifference[
   return { provider: stored.provider.provider, schema: schema.block, values };
 }
 
-function renderPair(
-  pair: ObjectPair,
-  sighting: Sighting | undefined,
-  echoes: ReadonlySet<string>,
-  style: Style,
-): string {
+function renderPair(pair: ObjectPair, sighting: Sighting | undefined, echoes: Echoes, style: Style): string {
   const { address } = (pair.after ?? pair.before)!;
   const action = actionOf(pair);
   const notes = pair.before && pair.after ? notesOn(pair.before, pair.after, !sighting) : [];
   const lines = [`${style.bold(`  # ${formatObject(address)}`)} ${HEADLINES[action]}`];
   lines.push(...notes.map((note) => `  # (${printable(note)})`));
   if (sighting) {
-    const [before, after] = hideCopiedInput(sighting).map((value) => hideStrings(value, echoes));
+    const [before, after] = hideCopiedInput(sighting).map((value) => echoes.hide(value));
     const block = renderDiff(compareObjects(before!, after!, sighting.schema), { style, depth: 0 });
     lines.push(`${actionSymbol(action, style)} ${blockHeader(address)} ${block}`);
   }
@@ -91,11 +86,11 @@ function renderOutput(
   name: string,
   before: StoredOutput | undefined,
   after: StoredOutput | undefined,
-  echoes: ReadonlySet<string>,
+  echoes: Echoes,
   style: Style,
 ): string {
   const shown = (output: StoredOutput | undefined): Value | undefined =>
-    output && mark(hideStrings(output.value, echoes), output.sensitive ? SENSITIVE : 0);
+    output && mark(echoes.hide(output.value), output.sensitive ? SENSITIVE : 0);
   const diff = compareValues({ before: shown(before), after: shown(after) }, Types.dynamic);
   return `${actionSymbol(actionOf({ before, after }), style)} ${printable(name)} = ${renderDiff(diff, { style, depth: 0 })}`;
 }

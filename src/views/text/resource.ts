@@ -4,7 +4,7 @@ import type { ResourceSchema } from "../../providers/provider.ts";
 import type { StoredObject } from "../../state/model.ts";
 import { unmarkDeep } from "../../values/marks.ts";
 import { compareObjects } from "../diff/blocks.ts";
-import { findEchoes, hideCopiedInput, hideStrings, type Sighting } from "../echoes.ts";
+import { Echoes, findEchoes, hideCopiedInput, type Sighting } from "../echoes.ts";
 import { blockHeader } from "./change.ts";
 import { renderDiff } from "./diff.ts";
 import type { Style } from "./style.ts";
@@ -12,7 +12,7 @@ import type { Style } from "./style.ts";
 /** One object as `state show` prints it, ending in a newline. */
 export function renderStoredObject(stored: StoredObject, schema: ResourceSchema, style: Style, showSensitive = false) {
   const sighting = sightingOf(stored, schema);
-  return renderSighting(stored, sighting, style, showSensitive ? undefined : findEchoes([sighting]));
+  return renderSighting(stored, sighting, style, showSensitive ? undefined : new Echoes(findEchoes([sighting])));
 }
 
 export function sightingOf(stored: StoredObject, schema: ResourceSchema): Sighting {
@@ -24,10 +24,10 @@ export function renderSighting(
   { address, tainted }: StoredObject,
   sighting: Sighting,
   style: Style,
-  echoes: ReadonlySet<string> | undefined,
+  echoes: Echoes | undefined,
 ): string {
   const marked = hideCopiedInput(sighting)[0]!;
-  const value = echoes ? hideStrings(marked, echoes) : unmarkDeep(marked);
+  const value = echoes ? echoes.hide(marked) : unmarkDeep(marked);
   const note = address.deposed === undefined ? (tainted ? " (tainted)" : "") : ` (deposed object ${address.deposed})`;
   const block = renderDiff(compareObjects(value, value, sighting.schema), {
     style,

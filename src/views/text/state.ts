@@ -3,7 +3,7 @@ import { type Schemas, schemaOfBlock } from "../../engine/schemas.ts";
 import { holdsNothing, type State } from "../../state/model.ts";
 import { inKeyOrder } from "../../values/key-order.ts";
 import { compareValues } from "../diff/values.ts";
-import { findEchoes, hideStrings } from "../echoes.ts";
+import { Echoes, findEchoes } from "../echoes.ts";
 import type { ViewOptions } from "../view.ts";
 import { renderDiff } from "./diff.ts";
 import { renderSighting, sightingOf } from "./resource.ts";
@@ -15,7 +15,7 @@ export function renderState(state: State, schemas: Schemas, { style, showSensiti
   const sightings = objects.map((stored) =>
     sightingOf(stored, schemaOfBlock(schemas, stored.provider.provider, stored.address.mode, stored.address.type)),
   );
-  const echoes = showSensitive ? undefined : findEchoes(sightings);
+  const echoes = showSensitive ? undefined : new Echoes(findEchoes(sightings));
   const blocks = objects.map((stored, index) => {
     const previous = objects[index - 1];
     const startsModule = previous && compareModules(previous.address.module, stored.address.module) !== 0;
@@ -23,7 +23,7 @@ export function renderState(state: State, schemas: Schemas, { style, showSensiti
   });
   const outputs = Array.from(inKeyOrder(state.outputs), ([name, { value, sensitive }]) => {
     if (sensitive && echoes) return `${printable(name)} = (sensitive value)\n`;
-    const shown = echoes ? hideStrings(value, echoes) : value;
+    const shown = echoes ? echoes.hide(value) : value;
     const diff = compareValues({ before: shown, after: shown }, value.type);
     return `${printable(name)} = ${renderDiff(diff, { style, depth: 0, bare: true, showUnchanged: true })}\n`;
   });
