@@ -18,6 +18,8 @@ export type ViewKind = "text" | "data" | "json";
 export interface Command<F extends Flags = Flags> {
   /** The arguments after the flags: "NAME" is required, "[NAME]" optional, and "NAME..." may repeat. */
   readonly args?: readonly string[];
+  /** Flags may also follow the arguments. Only for commands that the peers lack, since they refuse that. */
+  readonly flagsAnywhere?: boolean;
   /** Paragraphs for -help, separated by blank lines. They are wrapped there. */
   readonly description: string;
   /** Every command also takes -help, -no-color and the flags about warnings. */

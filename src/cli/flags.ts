@@ -91,11 +91,15 @@ export const flag = {
   },
 };
 
-/** As Go reads flags: one dash or two, the value after "=" or as the next word, up to "--" or the first argument. */
+/**
+ * As Go reads flags: one dash or two, the value after "=" or as the next word, up to "--" or the first argument.
+ * With `anywhere`, an argument does not end them.
+ */
 export function parseFlags<F extends Flags>(
   flags: F,
   words: readonly string[],
   command: string,
+  anywhere = false,
 ): { values: FlagValues<F>; args: string[] } {
   const values: Record<string, unknown> = {};
   const known = new Map<string, { key: string; spelling: Spelling<unknown> }>();
@@ -105,16 +109,22 @@ export function parseFlags<F extends Flags>(
   }
 
   let next = 0;
-  while (next < words.length && /^-./.test(words[next]!)) {
+  const args: string[] = [];
+  while (next < words.length) {
     const word = words[next++]!;
     if (word === "--") break;
+    if (!/^-./.test(word)) {
+      args.push(word);
+      if (anywhere) continue;
+      break;
+    }
     const [, name = "", attached] = /^--?([^=]*)(?:=(.*))?$/s.exec(word)!;
     const { key, spelling } = known.get(name) ?? refuseFlag(name, known.keys(), command);
     const text = attached ?? (spelling.placeholder === undefined ? "true" : words[next++]);
     if (text === undefined) fail(`Missing value for -${name}`, `Write it as -${name}=${spelling.placeholder}.`);
     values[key] = spelling.read(text, values[key]);
   }
-  return { values: values as FlagValues<F>, args: words.slice(next) };
+  return { values: values as FlagValues<F>, args: [...args, ...words.slice(next)] };
 }
 
 function refuseFlag(name: string, names: Iterable<string>, command: string): never {

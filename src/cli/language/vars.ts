@@ -4,6 +4,7 @@ import { defineCommand, flag, VARIABLE_FLAGS } from "../command.ts";
 
 export const vars = defineCommand({
   args: ["[NAME]"],
+  flagsAnywhere: true,
   description:
     "Shows the value and type of each variable of the root module, where the value came from, and the values that " +
     "it overrode. Sensitive and ephemeral values are hidden. It needs no init.\n\n" +

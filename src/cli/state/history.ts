@@ -39,6 +39,7 @@ export const history = defineCommand({
 
 export const diff = defineCommand({
   args: ["VERSION", "[LATER_VERSION]"],
+  flagsAnywhere: true,
   description:
     "Shows what changed from one version of the state to another, or to the present state. Secrets are hidden.",
   flags: READ_FLAGS,
@@ -51,6 +52,7 @@ export const diff = defineCommand({
 
 export const restore = defineCommand({
   args: ["VERSION"],
+  flagsAnywhere: true,
   description:
     "Shows how an earlier version differs from the state, asks, and stores its content with a new, higher serial. " +
     'No real object changes. "terrane state history" lists the versions.',
@@ -60,6 +62,7 @@ export const restore = defineCommand({
 
 export const replay = defineCommand({
   args: ["JOURNAL"],
+  flagsAnywhere: true,
   description:
     "Brings in a journal that was set aside because somebody else had written the state since. Shows what it would " +
     "change, and asks. Where both changed an object, the journal's wins.",

@@ -15,6 +15,7 @@ import { encodePlan, openDocument, type SavedPlan } from "./codec.ts";
 import { isPlan, packDocument, unpackDocument } from "./format.ts";
 
 const OWNER_ONLY = 0o600;
+const PRECIOUS_NAME = /\.(tf|tofu|tfvars|tfstate)(\.json|\.backup)?$/;
 
 export function planBytes(project: Project, plan: Plan, { config, store, providers }: Run): Promise<Uint8Array> {
   const environment = [...plan.variables.keys()].flatMap((variable) => {
@@ -33,6 +34,7 @@ export function planBytes(project: Project, plan: Plan, { config, store, provide
 }
 
 export async function savePlan(project: Project, name: string, plan: Plan, run: Run): Promise<void> {
+  checkMayReplace(project, name, run);
   const bytes = await planBytes(project, plan, run);
   try {
     // In place, not by rename: the name may be a pipe or /dev/null.
@@ -46,6 +48,14 @@ export async function savePlan(project: Project, name: string, plan: Plan, run: 
   } catch (caught) {
     fail("Cannot save the plan", `${(caught as Error).message}. Give -out another path.`);
   }
+}
+
+/** A slip such as `-out=prod.tfvars` for `-var-file` must not cost the state or the code. */
+function checkMayReplace(project: Project, name: string, { store }: Run): void {
+  const file = path.resolve(project.dir, name);
+  const isPrecious = () => PRECIOUS_NAME.test(name) && fs.existsSync(file) && !isPlan(readNamedFile(project, name));
+  if (file !== store.site.slot.file && !isPrecious()) return;
+  fail("Cannot save the plan", `It would overwrite ${name}, which holds state or code. Give -out another path.`);
 }
 
 export function environmentDigest({ env }: Project, variable: string): string | undefined {

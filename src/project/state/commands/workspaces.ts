@@ -1,14 +1,17 @@
+import path from "node:path";
 import { DEFAULT_WORKSPACE } from "../../../backends/backend.ts";
+import { besideState, writeDurably } from "../../../backends/local/disk.ts";
 import { fail, warning } from "../../../diagnostics/diagnostic.ts";
 import { didYouMean } from "../../../diagnostics/suggest.ts";
 import { EMPTY_STATE } from "../../../state/model.ts";
+import { sealState } from "../../../state/seal.ts";
 import { instanceNames, objectsIn } from "../../../state/select.ts";
 import { type Project, reporter } from "../../project.ts";
 import { Connection } from "../connection.ts";
 import { readStateFile } from "../encryption.ts";
 import type { RootOptions } from "../root.ts";
 import { forgetInFlight } from "../in-flight.ts";
-import { counted } from "../site.ts";
+import { counted, shownPath, timeStamp } from "../site.ts";
 import { type LockOptions, Store } from "../store.ts";
 import { currentWorkspace, rememberWorkspace, validWorkspace } from "../workspace.ts";
 
@@ -75,10 +78,20 @@ export async function deleteWorkspace(
   const list = `${counted(managed.length, "resource")}:\n  ${[...managed.slice(0, MOST_NAMED), ...more].join("\n  ")}\n\n`;
   if (managed.length > 0 && !options.force)
     refuse(`"${name}" still tracks ${list}Destroy them first, or add -force to forget them.`);
+  const copy = managed.length > 0 ? await keepLocalState(store) : undefined;
   await store.site.slot.delete();
   forgetInFlight(store.site);
-  if (managed.length > 0)
-    reporter(project)(warning("Resources were forgotten", `"${name}" tracked ${list}They may still exist.`));
+  if (managed.length === 0) return;
+  const undo = copy ? ` To track them again, run:\n  terrane workspace new -state=${copy} ${name}` : "";
+  reporter(project)(warning("Resources were forgotten", `"${name}" tracked ${list}They may still exist.${undo}`));
+}
+
+/** A local workspace's backups and history go with its folder, so its last state is kept beside that. */
+async function keepLocalState({ site, state }: Store): Promise<string | undefined> {
+  if (!site.slot.file) return undefined;
+  const file = besideState(path.dirname(site.slot.file), `deleted-${timeStamp()}`);
+  await writeDurably(site.disk, file, await sealState(state, site.seal));
+  return shownPath(site, file);
 }
 
 function checkSelectable({ env }: Project, name: string): void {
