@@ -33,7 +33,8 @@ export async function installedPlugin(entry: LockEntry, dataDir: string, cacheDi
     fail("Provider not installed", `${LOCK_FILE} selects ${name}, which is not installed here. Run "terrane init".`);
   const checksum = await folderChecksum(dir, cacheDir).catch(failOnDisk);
   if (entry.hashes.length > 0 && !entry.hashes.includes(checksum)) {
-    const detail = `The files of ${name} in ${dir} match no checksum in ${LOCK_FILE}, so it was not run. Run "terrane init" to install it again.`;
+    const remedy = 'Run "terrane init", without -lockfile=readonly, to install it again and record its checksum.';
+    const detail = `The files of ${name} in ${dir} match no checksum in ${LOCK_FILE}, so it was not run. ${remedy}`;
     fail("The provider differs from the lock file", detail);
   }
   return { executable, checksum };
