@@ -106,7 +106,10 @@ class Trace {
       .map((step) => (step.kind === "attribute" ? step.name : { key: step.key }));
     this.#found.set(formatInstance(resource) + formatPath(path), { resource, path });
     const names = path.filter((step) => typeof step === "string");
-    this.follow(declaration, at, names);
+    // The peers take a collection of blocks for the whole resource, and do not look into one block of it.
+    const nesting = declaration.schema.block.blocks.get(names[0] ?? "")?.nesting;
+    if (nesting !== "list" && nesting !== "set") this.follow(declaration, at, names);
+    else if (path.length === 1) this.follow(declaration, at);
   }
 }
 

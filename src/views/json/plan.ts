@@ -74,13 +74,17 @@ function plannedResourcesJson({ changes }: Plan): JsonInput {
     json: {
       ...instanceJson(address, provider),
       schema_version: schema.version,
-      values: knownJson(after),
+      values: hasKnownMember(after) ? plainJson(after) : undefined,
       sensitive_values: sensitiveMask(after),
       identity_schema_version: knownJson(afterIdentity) && schema.identity?.version,
       identity: knownJson(afterIdentity),
     },
   }));
   return moduleTreeJson(resources.sort((a, b) => compareStrings(a.json.address, b.json.address)));
+}
+
+function hasKnownMember(object: Value): boolean {
+  return object.kind === "object" && [...object.entries.values()].some(({ kind }) => kind !== "unknown");
 }
 
 /** Nothing for a value that is absent, null or wholly unknown. */
