@@ -10,7 +10,7 @@ import { Repository, Service } from "../test/service/rig.mjs";
 import { main, positiveInteger } from "./options.mjs";
 import { table } from "./table.mjs";
 
-const USAGE = `npm run bench:service -- [--deployments N] [--runs N] [--workers N] [--kill-every SECONDS] [--engine "CMD"]
+const USAGE = `npm run bench:service -- [--deployments N] [--runs N] [--workers N] [--kill-every SECS] [--engine "CMD"]
 Exits with 1 if a run is lost, applied twice or applied out of order.`;
 const DEFAULTS = { deployments: "200", runs: "1000", workers: "3", "kill-every": "20" };
 const WORKER = ["worker", "-concurrency=2", "-lease=5s"];

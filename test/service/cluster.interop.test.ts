@@ -4,15 +4,15 @@ import { signal, until } from "../rig/job.mjs";
 import { terraneCommand } from "../rig/project.ts";
 import { startPostgres } from "../rig/servers/postgres.mjs";
 import { ECHO, GatedApply } from "./configurations.ts";
-import { ADMIN, Service } from "./rig.mjs";
+import { ADMIN, Repository, Service } from "./rig.mjs";
 
 const KEY = "a-key-that-all-the-servers-share-0123456789";
 let postgres, one, two;
 
 const startWorker = () => one.terrane(["worker", "-lease=3s"], { TERRANE_SECRET_KEY: undefined });
-async function stop(worker) {
-  worker.kill("SIGTERM");
-  expect((await worker.done).code).toBe(0);
+async function stop(job) {
+  job.kill("SIGTERM");
+  expect((await job.done).code).toBe(0);
 }
 
 beforeAll(async () => {
@@ -75,6 +75,36 @@ test("an apply outlasts a restart of its server", async () => {
   gate.open();
   await two.serve();
   await one.rests(id, "succeeded");
+  await stop(worker);
+});
+
+test("the first token is printed once, and after -new-key a run asks for its secrets again", async () => {
+  await postgres.sql("create database fresh");
+  const env = { TERRANE_DATABASE_URL: postgres.url.replace("/postgres?", "/fresh?"), TERRANE_ADMIN_TOKEN: undefined };
+  const service = await Service.start(terraneCommand(), { env });
+  const [token] = await until("the token was printed", () => /trn_\S+/.exec(service.server.result.stdout));
+  const definition = { source: new Repository({ "main.tf": ECHO }).source, secrets: { PASSWORD: "hunter2" } };
+  await service.call("PUT", "/deployments/a", definition, token);
+  await stop(service.server);
+
+  service.home.write({ "data/secret.key": null });
+  service.flags = ["-new-key"];
+  await service.serve();
+  const plan = () => service.terrane(["remote", "plan", "a"], { TERRANE_URL: service.url, TERRANE_TOKEN: token }).done;
+  expect(await plan()).toMatchObject({ code: 1, stderr: expect.stringContaining("the secret PASSWORD of a") });
+  await service.call("PUT", "/deployments/a", definition, token);
+  expect((await plan()).code).toBe(0);
+  expect(service.server.result.output).not.toContain("trn_");
+});
+
+test("a forced cancel kills the run", async () => {
+  const gate = new GatedApply();
+  await one.deploy("forced", gate.main);
+  const worker = startWorker();
+  const id = await one.startRun("forced", { kind: "apply", autoApprove: true });
+  await gate.reached();
+  await one.call("POST", `/runs/${id}/cancel`, { force: true });
+  expect((await one.rests(id, "canceled")).error).toMatch(/SIGKILL/);
   await stop(worker);
 });
 

@@ -114,7 +114,7 @@ export function runTests(the) {
     await service.call("DELETE", "/deployments/sealed");
   });
 
-  test("a destroy that is not allowed fails, and so does a folder with no code", async () => {
+  test("a destroy that is not allowed fails, and so do wrong code and no code", async () => {
     const { service } = the;
     const repository = await service.deploy("guard", ECHO, { allowDestroy: [] });
     await service.apply("guard");
@@ -124,6 +124,8 @@ export function runTests(the) {
       expect.stringContaining("terraform_data.a"),
       expect.stringContaining("1 to de"),
     ]);
+    repository.commit({ "main.tf": '\noutput "a" { value = var.none }' });
+    expect((await service.apply("guard", "failed")).error).toContain("on main.tf line 2");
     repository.commit({ "main.tf": null, README: "" });
     await service.call("PUT", "/deployments/guard", { source: repository.source });
     expect((await service.apply("guard", "failed")).error).toMatch(/no \.tf files/);

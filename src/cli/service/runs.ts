@@ -40,8 +40,9 @@ class Follower {
       await this.#showEvents();
       if (run.status === "queued" || run.status === "planning") continue;
       if (run.headline) await this.#showPlan();
+      if (run.error) this.context.terminal.stderr.write(`\n${printable(run.error)}\n`);
       if (run.status === "failed" || run.status === "canceled")
-        fail(run.status === "failed" ? "The run failed" : "The run was canceled", run.error ?? "Nothing was changed.");
+        fail("The run did not succeed", `The status of run ${run.id} is "${run.status}".`);
       if (isFinished(run.status) || run.status === "awaiting-approval") return run;
     }
   }

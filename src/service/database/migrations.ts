@@ -125,7 +125,7 @@ export function migrate(connection: Connection): Promise<void> {
     `);
     const { length: version } = await tx.query("select from terrane.migrations");
     if (version > MIGRATIONS.length) {
-      const detail = `Its format is version ${version}, and this release knows up to ${MIGRATIONS.length}. Upgrade Terrane.`;
+      const detail = `It has format ${version}, and this release knows up to ${MIGRATIONS.length}. Upgrade Terrane.`;
       fail("The database is from a newer release", detail);
     }
     for (let next = version; next < MIGRATIONS.length; next++) {

@@ -71,6 +71,7 @@ function list(title, path, size, heads, cells) {
 const VIEWS = String.raw`
 const runLink = ({ id, kind }) => link("#/runs/" + id, kind);
 const short = (commit) => code(commit?.slice(0, 8));
+const tally = ({ add, change, remove }) => add + " added, " + change + " changed, " + remove + " destroyed";
 const driftOf = ({ drifted, driftCheckedAt }) =>
   drifted ? badge("drifted") : h("span", { className: "dim" }, driftCheckedAt ? "none" : "not checked");
 
@@ -81,7 +82,8 @@ function signInView() {
     sessionStorage.token = input.value.trim();
     navigate();
   }
-  return { nodes: [section("Sign in", h("form", { onsubmit }, input, h("button", { className: "primary" }, "Sign in")))] };
+  const form = h("form", { onsubmit }, input, h("button", { className: "primary" }, "Sign in"));
+  return { nodes: [section("Sign in", form)] };
 }
 
 function homeView() {
@@ -128,7 +130,7 @@ function deploymentView(name) {
     link("#/runs/" + one.run, one.number),
     short(one.commit),
     h("details", {},
-      h("summary", {}, one.counts.add + " added, " + one.counts.change + " changed, " + one.counts.remove + " destroyed"),
+      h("summary", {}, tally(one.counts)),
       h("pre", {}, [
         ...one.changes.map(({ action, address }) => action + " " + address),
         ...Object.entries(one.variables).map(([name, value]) => "var." + name + " = " + JSON.stringify(value)),
@@ -153,7 +155,7 @@ function runView(id) {
       run.status === "awaiting-approval" && act("Approve", "primary", "/approve"),
       !run.finishedAt && !run.canceling && act("Cancel", "danger", "/cancel"),
       run.canceling && act("Stop at once", "danger", "/cancel", { force: true })),
-    run.error && h("p", { className: "problem" }, run.error),
+    run.error && h("pre", { className: "problem" }, run.error),
     section("Run", facts({
       Commit: code(run.commit),
       Requested: when(run.createdAt) + " by " + run.requestedBy,

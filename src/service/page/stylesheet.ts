@@ -30,7 +30,10 @@ dd { margin: 0; overflow-wrap: anywhere }
 .actions:empty { display: none }
 button.primary { color: var(--card); background: var(--tone); font-weight: 600 }
 
-#trouble, .problem { padding: 10px 14px; color: var(--red); border: 1px solid; border-radius: 8px; white-space: pre-wrap }
+#trouble, .problem {
+  margin-bottom: 16px; padding: 10px 14px; color: var(--red); white-space: pre-wrap;
+  border: 1px solid; border-radius: 8px;
+}
 #log { max-height: 22em; overflow-y: auto; white-space: pre-wrap }
 #log .error { color: var(--red) } #log .warn { color: var(--yellow) }
 iframe { display: block; width: calc(100% + 48px); margin: 0 -24px; border: 0 }

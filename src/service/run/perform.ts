@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { hostname } from "node:os";
 import path from "node:path";
 import type { VariableFlag } from "../../config/variable-sources.ts";
-import { type Diagnostic, diagnosticsOf, error } from "../../diagnostics/diagnostic.ts";
+import { diagnosticsOf, error } from "../../diagnostics/diagnostic.ts";
 import { apply } from "../../project/apply.ts";
 import { checkDestroys } from "../../project/guards.ts";
 import { init } from "../../project/init.ts";
@@ -24,12 +24,11 @@ import { runEnvironment } from "./environment.ts";
 import { EventSender } from "./event-sender.ts";
 import { RunFolder } from "./folder.ts";
 import { Mask } from "./mask.ts";
-import { describeOutputs, describePlan } from "./report.ts";
+import { describeErrors, describeOutputs, describePlan } from "./report.ts";
 
 const RETRY_FOR_MS = 120_000;
 /** For a lock that somebody holds from outside the service. */
 const LOCK_TIMEOUT_MS = 60_000;
-const MOST_ERRORS = 10;
 
 export interface Surroundings extends Pick<Project, "env" | "signal"> {
   /** Aborted when the worker is gone. */
@@ -155,9 +154,4 @@ class Performance {
     for (const diagnostic of diagnostics) this.#view.show({ type: "diagnostic", diagnostic });
     return { error: this.#mask.text(describeErrors(diagnostics)) };
   }
-}
-
-function describeErrors(diagnostics: readonly Diagnostic[]): string {
-  const errors = diagnostics.filter(({ severity }) => severity === "error").slice(0, MOST_ERRORS);
-  return errors.map(({ summary, detail }) => `${summary}: ${detail}`).join("\n\n");
 }

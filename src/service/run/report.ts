@@ -1,5 +1,6 @@
-// A plan and its outputs, as the service keeps them.
+// A run's plan, outputs and errors, as the service keeps them.
 import { formatInstance, formatObject } from "../../addresses/resource.ts";
+import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { Plan } from "../../project/model.ts";
 import type { State } from "../../state/model.ts";
 import { stringifyJson } from "../../values/json.ts";
@@ -9,10 +10,13 @@ import { verbOf } from "../../views/explain/verbs.ts";
 import { outputJson } from "../../views/json/outputs.ts";
 import { renderPage } from "../../views/page/page.ts";
 import { countChanges, isListed } from "../../views/summary.ts";
+import { renderDiagnostics } from "../../views/text/diagnostics.ts";
 import { renderLosses } from "../../views/text/losses.ts";
 import { headlineOf, renderPlan } from "../../views/text/plan.ts";
 import { createStyle } from "../../views/text/style.ts";
 import type { PlanReport } from "../protocol.ts";
+
+const MOST_ERRORS = 10;
 
 export function describePlan(made: Plan, commit: string): PlanReport {
   const [plan, style] = [planForPeople(made, false), createStyle({ color: false })];
@@ -36,4 +40,11 @@ export function describePlan(made: Plan, commit: string): PlanReport {
 
 export function describeOutputs({ outputs }: State): string {
   return stringifyJson(mapEntries(outputs, outputJson));
+}
+
+export function describeErrors(diagnostics: readonly Diagnostic[]): string {
+  const errors = diagnostics.filter(({ severity }) => severity === "error").slice(0, MOST_ERRORS);
+  // Not wrapped, which could split a secret before it is masked.
+  const rendered = renderDiagnostics(errors, { style: createStyle({ color: false, columns: Infinity }) });
+  return rendered.map(({ text }) => text.trim()).join("\n\n");
 }

@@ -103,7 +103,8 @@ export function deleteDeployment(db: Connection, who: string, name: string): Pro
 
 const VIEW = `
   select name, inputs, drift_schedule as "driftSchedule", allow_destroy::json as "allowDestroy", drifted,
-    ${iso("drift_checked_at")} as "driftCheckedAt", lock_info is not null as locked, ${iso("updated_at")} as "updatedAt",
+    ${iso("drift_checked_at")} as "driftCheckedAt", lock_info is not null as locked,
+    ${iso("updated_at")} as "updatedAt",
     array(select name from terrane.secrets where deployment = d.name order by name) as secrets,
     (select max(number) from terrane.revisions where deployment = d.name) as revision,
     (select json_build_object('id', id, 'kind', kind, 'status', status) from terrane.runs where id = coalesce(

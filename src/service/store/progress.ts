@@ -22,7 +22,8 @@ export async function getPlanPage(sql: Sql, run: string): Promise<string> {
 
 export async function listEvents(sql: Sql, run: string, paging: Paging): Promise<Page<RunEvent>> {
   const rows = await sql.query<{ number: number; json: string }>(
-    "select number, json from terrane.events where run = $1 and number > coalesce($2::bigint, 0) order by number limit $3",
+    `select number, json from terrane.events
+     where run = $1 and number > coalesce($2::bigint, 0) order by number limit $3`,
     [run, numberAfter(paging), paging.limit + 1],
   );
   const events = rows.map(({ number, json }) => ({ number, event: parseJson(json) }));

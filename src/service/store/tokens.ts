@@ -45,7 +45,7 @@ export async function findCaller(sql: Sql, secret: string): Promise<Caller | und
 /** Gives the token if it had to make one, which is the only time that it can be shown. */
 export async function ensureAdminToken(db: Connection, given: string | undefined): Promise<string | undefined> {
   if (given && (given.length < SHORTEST || !/^[!-~]+$/.test(given))) {
-    const detail = `TERRANE_ADMIN_TOKEN needs ${SHORTEST} or more ASCII characters, and no spaces. Leave it out to have one made.`;
+    const detail = `TERRANE_ADMIN_TOKEN needs ${SHORTEST} or more ASCII characters, and no spaces. Or leave it out.`;
     fail("Invalid admin token", detail);
   }
   return db.transaction(async (tx) => {

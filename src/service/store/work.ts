@@ -74,7 +74,8 @@ export function recordPlan(db: Connection, caller: Caller, plan: PlanReport): Pr
     await tx.query("update terrane.runs set commit = $2 where id = $1", [run.id, plan.commit]);
     await tx.query("delete from terrane.plans where run = $1", [run.id]);
     await tx.query(
-      `insert into terrane.plans (run, state, headline, summary, text, html) values ($1, ${LATEST_STATE}, $3, $4, $5, $6)`,
+      `insert into terrane.plans (run, state, headline, summary, text, html)
+       values ($1, ${LATEST_STATE}, $3, $4, $5, $6)`,
       [run.id, run.deployment, plan.headline, JSON.stringify(plan.summary), plan.text, plan.html],
     );
   });
