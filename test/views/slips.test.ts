@@ -14,7 +14,7 @@ test.each(["terraform.tfstate", "main.tf", "prod.tfvars"])("plan -out does not o
   const before = p.read(name);
   const { code, stderr } = await p.run(`plan -out=${name}`);
   expect([code, p.read(name)]).toEqual([1, before]);
-  expect(stderr).toContain("Give -out another path.");
+  expect(stderr).toContain(`It would overwrite ${name}`);
 });
 
 test("plan -out overwrites an earlier plan, whatever its name", async () => {
