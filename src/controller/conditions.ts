@@ -42,7 +42,8 @@ export function replacementNeeded({ paths }: Withheld): Condition {
   const cause = paths.length > 0 ? `${paths.join(", ")} cannot be changed in place` : "Its creation failed halfway";
   return notReady(
     "ReplacementNeeded",
-    `${cause}, so the resource would be deleted and created anew. Nothing was changed. Set spec.allowReplace to allow it.`,
+    `${cause}, so the resource would be deleted and created anew. ` +
+      "Nothing was changed. Set spec.allowReplace to allow it.",
   );
 }
 

@@ -23,7 +23,7 @@ export interface LeaseSettings {
 
 const ROOT = "/apis/coordination.k8s.io/v1";
 
-/** Leader election. Only this process's clock is read: a lease has run out when it was seen unchanged for its duration. */
+/** Leader election. Clocks may differ, so a lease has run out when it was seen unchanged for its duration. */
 export class Lease {
   readonly identity = `${hostname()}_${randomBytes(4).toString("hex")}`;
   #renewedAt = -Infinity;

@@ -59,6 +59,8 @@ class Reconcile {
     await this.#publishEvents();
 
     if (condition === undefined) {
+      // Attributes without a Secret would look like a lost state, if the work were cut off here.
+      await this.object.setStatus(conditions.underWay("delete"), undefined);
       await this.#secret!.remove();
       await this.object.removeFinalizer();
       return "gone";
@@ -85,12 +87,15 @@ class Reconcile {
     if (!object.hasFinalizer) await object.addFinalizer();
     const secret = await StateSecret.read(this.surroundings.api, this.entry.kind, object.metadata);
     this.#secret = secret;
-    return object.metadata.deletionTimestamp ? this.#takeDown(spec, secret) : this.#bringUp(spec, secret);
+    const isDeleted = object.metadata.deletionTimestamp !== undefined;
+    const isLost = !secret.exists && object.attributes !== undefined;
+    if (isLost && !(isDeleted && spec.deletionPolicy === "abandon"))
+      await secret.write({ ...secret.kept, doubt: newDoubt("lost") });
+    return isDeleted ? this.#takeDown(spec, secret) : this.#bringUp(spec, secret);
   }
 
   async #bringUp(spec: Spec, secret: StateSecret): Promise<Condition> {
     const { surroundings, entry, object } = this;
-    if (!secret.exists && object.attributes) await secret.write({ ...secret.kept, doubt: newDoubt("lost") });
     const doubt = this.#openDoubt(secret);
     // An id is adopted once: a resource that is deleted later is created again, as any other would be.
     const mayAdopt = secret.kept.state.objects.size === 0 && (doubt || spec.importId !== secret.kept.importId);

@@ -46,7 +46,7 @@ export function decodeKept(name: string, { type, data }: { type?: string; data?:
   const notesAs = <T>(shape: z.ZodMiniType<T>) => read("notes.json", (bytes) => shape.parse(JSON.parse(`${bytes}`)));
   const { version } = notesAs(z.object({ version: z.int() }));
   if (version > FORMAT) {
-    const detail = `The Secret ${name} is in format ${version}, and this release reads up to ${FORMAT}. Upgrade Terrane.`;
+    const detail = `The Secret ${name} is in format ${version}, newer than this release reads. Upgrade Terrane.`;
     fail("State of a newer format", detail);
   }
   const state = read("state.json.gz", (bytes) =>

@@ -169,6 +169,15 @@ export function objectTests(world) {
     assert.deepEqual(await space.events("a"), ["Created", "StateLost"]);
     world.cluster.kubectl(readyOf(lost).message.split("kubectl ")[1]);
     await space.is("UpToDate", "Password/a");
+
+    await space.change("Password/a", { paused: true });
+    await space.is("Paused", "Password/a");
+    await space.send("PATCH", secret, { metadata: { finalizers: null } });
+    await Promise.all([space.send("DELETE", secret), space.send("DELETE", "Password/a")]);
+    await space.change("Password/a", { paused: false });
+    assert.match(await space.says("StateLost", "Password/a"), /delete it by hand/);
+    await space.change("Password/a", { deletionPolicy: "abandon" });
+    await space.isGone("Password/a");
   });
 
   test("a definition that is installed later is served too", async () => {

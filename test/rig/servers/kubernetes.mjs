@@ -9,8 +9,8 @@ import { listening, start, until } from "../job.mjs";
 import { freePort } from "../listen.mjs";
 
 /**
- * `kubectl(args, input)` gives the output, or throws. `request(method, path, body)` gives { status, text }. `env` points
- * a client at the cluster as its administrator, and `envFor(token, namespace)` as someone else.
+ * `kubectl(args, input)` gives the output, or throws. `request(method, path, body)` gives { status, text }. `env`
+ * points a client at the cluster as its administrator, and `envFor(token, namespace)` as someone else.
  */
 export async function startKubernetes() {
   const [port, etcdPort, etcdPeerPort] = await Promise.all([freePort(), freePort(), freePort()]);
