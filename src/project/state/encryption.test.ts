@@ -17,6 +17,7 @@ import { removeFromState } from "./commands/edit.ts";
 import { encryptState } from "./commands/encrypt.ts";
 import { stateHistory } from "./commands/history.ts";
 import { pullState } from "./commands/inspect.ts";
+import { deleteWorkspace } from "./commands/workspaces.ts";
 import { unsealPlan } from "./encryption.ts";
 import { openState } from "./open.ts";
 import { remoteStateReader } from "./remote-state.ts";
@@ -100,6 +101,19 @@ test("state encrypt covers backups, history and journals, also after a change of
   expect(await encryptState(p.library(), { autoApprove: true })).toEqual([]);
   expect(said(p.events)).not.toContain("left as it is");
   expect(await stateHistory(p.library())).toHaveLength(4);
+});
+
+test("state encrypt names the workspaces that stay clear, and covers what a deleted one left", async () => {
+  const p = project({
+    "terraform.tfstate": stateText(["a.c4n4ry"]),
+    "terraform.tfstate.d/blue/terraform.tfstate": stateText(["a.b"]),
+    "terraform.tfstate.d/red/terraform.tfstate": stateText(["a.c4n4ry"]),
+  });
+  await deleteWorkspace(p.library(), "red", { force: true });
+  p.write(using("aes_gcm.old"));
+  await encryptState(p.library(), { autoApprove: true });
+  expect(said(p.events)).toContain("there too: blue.");
+  expect(exposing(p)).toEqual([]);
 });
 
 describe("settings", () => {

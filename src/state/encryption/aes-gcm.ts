@@ -26,7 +26,11 @@ export const aesGcm: MethodType = {
       decipher.setAAD(aad).setAuthTag(data.subarray(-TAG_BYTES));
       return Buffer.concat([decipher.update(data.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
     } catch {
-      return fail("Wrong key", "The key is not the one that it was encrypted with, or the data has been changed.");
+      return fail(
+        "Wrong key",
+        "The key is not the one that it was encrypted with, or the data has been changed. Check the key; after a " +
+          'change of key, give the old method as a "fallback".',
+      );
     }
   },
 };

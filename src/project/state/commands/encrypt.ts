@@ -1,11 +1,13 @@
 // `state encrypt`: puts a state and its copies on this machine under the configured key.
 import path from "node:path";
+import { DEFAULT_WORKSPACE } from "../../../backends/backend.ts";
 import { besideState, writeDurably } from "../../../backends/local/disk.ts";
 import { diagnosticsOf, fail, warning } from "../../../diagnostics/diagnostic.ts";
 import { isEnvelope } from "../../../state/encryption/envelope.ts";
 import { resealJournal } from "../../../state/journal-format.ts";
-import { dataDir, type Project, reporter } from "../../project.ts";
+import { dataDir, type Project, quietly, reporter } from "../../project.ts";
 import { confirm } from "../confirm.ts";
+import { Connection } from "../connection.ts";
 import { ERRORED_STATE } from "../errored-state.ts";
 import { REPLACED_STATE } from "../migrate.ts";
 import { openState, type StateOptions } from "../open.ts";
@@ -31,7 +33,7 @@ export async function encryptState(project: Project, options: EncryptOptions = {
 
   if (opened.exists) await opened.replace(opened.state);
   const rewritten: string[] = [];
-  for (const file of localCopies(site)) {
+  for (const file of localCopies(site, opened.selection.workspace)) {
     const name = shownPath(site, file);
     await reseal(site, file, name).then(
       (isRewritten) => isRewritten && rewritten.push(name),
@@ -39,10 +41,11 @@ export async function encryptState(project: Project, options: EncryptOptions = {
     );
   }
   if (!site.slot.file) await warnOfClearVersions(site);
+  if (options.state === undefined) await warnOfClearWorkspaces(project, opened.selection.workspace, options);
   return rewritten;
 }
 
-function localCopies(site: Site): string[] {
+function localCopies(site: Site, workspace: string): string[] {
   const { project, slot, disk } = site;
   const within = (folder: string, isWanted: (name: string) => boolean) =>
     disk
@@ -50,9 +53,12 @@ function localCopies(site: Site): string[] {
       .filter(isWanted)
       .map((name) => path.join(folder, name));
   const startingAs = (file: string) => within(path.dirname(file), (name) => name.startsWith(path.basename(file)));
-  // A migration to a remote backend leaves the default local state's backups and history.
-  const stateFile = slot.file ?? path.join(project.dir, "terraform.tfstate");
+  // A migration to a remote backend leaves the local state's backups and history.
+  const workspaceDir = path.join(project.dir, "terraform.tfstate.d");
+  const usualDir = workspace === DEFAULT_WORKSPACE ? project.dir : path.join(workspaceDir, workspace);
+  const stateFile = slot.file ?? path.join(usualDir, "terraform.tfstate");
   return [
+    ...within(workspaceDir, (name) => /\.tfstate\.deleted-\w+$/.test(name)),
     ...startingAs(stateFile).filter((file) => /^(\.\d+)?\.backup$/.test(file.slice(stateFile.length))),
     ...within(besideState(stateFile, "history"), (name) => /^(\d+|next)\.json$/.test(name)),
     ...startingAs(companionFile(site, "journal")),
@@ -72,6 +78,21 @@ async function reseal({ disk, seal }: Site, file: string, name: string): Promise
   await writeDurably(disk, `${file}.next`, sealed);
   disk.rename(`${file}.next`, file);
   return true;
+}
+
+async function warnOfClearWorkspaces(project: Project, selected: string, options: EncryptOptions): Promise<void> {
+  await using connection = await Connection.initialised(quietly(project), options);
+  const clear: string[] = [];
+  // The work is done, and this user may not be allowed to see the others.
+  const names = await connection.workspaces().catch((caught) => void diagnosticsOf(caught));
+  for (const name of names?.filter((other) => other !== selected) ?? []) {
+    const { slot } = connection.site(name, "state encrypt");
+    const contents = await slot.read().catch((caught) => void diagnosticsOf(caught));
+    if (contents?.bytes.length && !isEnvelope(contents.bytes)) clear.push(name);
+  }
+  if (clear.length === 0) return;
+  const detail = `Select each of these, and run "terrane state encrypt" there too: ${clear.join(", ")}.`;
+  reporter(project)(warning("Other workspaces are not encrypted", detail));
 }
 
 async function warnOfClearVersions({ project, slot }: Site): Promise<void> {
