@@ -14,6 +14,7 @@ import type { Plan } from "../model.ts";
 import type { PlanningOptions } from "../plan.ts";
 import { type Project, quietly, reporter } from "../project.ts";
 import { askingOnly, type Run, withRun } from "../run.ts";
+import { currentWorkspace } from "../state/workspace.ts";
 import { decodePlan, type SavedPlan } from "./codec.ts";
 import { configOfPlan, environmentDigest, nameOfPlan, readSavedPlan } from "./file.ts";
 
@@ -37,6 +38,7 @@ export async function withSavedPlan<T>(
       `${name} is not a ${options.mode} plan. Apply it without that flag, or plan again with it.`,
     );
   }
+  checkWorkspace(project, saved, name);
   const load = async () => {
     const config = await configOfPlan(project, saved);
     return { config, variables: await variablesAgain(project, config.module, saved, options) };
@@ -45,6 +47,17 @@ export async function withSavedPlan<T>(
     checkIsCurrent(saved, run);
     return work(run, decodePlan(saved, run.session.schemas));
   });
+}
+
+/** Whoever has selected "staging" does not expect "production" to change. */
+function checkWorkspace(project: Project, { origin }: SavedPlan, name: string): void {
+  const [planned, selected] = [origin.backend.workspace, currentWorkspace(project)];
+  if (planned === selected) return;
+  fail(
+    "The plan is for another workspace",
+    `${name} was made in the workspace "${planned}", and "${selected}" is selected. Select "${planned}" with ` +
+      '"terrane workspace select" or TF_WORKSPACE, or plan again.',
+  );
 }
 
 function checkIsCurrent({ priorState, origin }: SavedPlan, { store: { state }, providers }: Run): void {

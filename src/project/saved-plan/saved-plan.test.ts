@@ -42,6 +42,13 @@ test("a plan is private, and holds no ephemeral value", async () => {
   expect([...(await show(folder.library(), { path: "saved" })).plan.variables.keys()]).toEqual([]);
 });
 
+test("a plan is applied only in the workspace that it was made in", async () => {
+  const folder = await saved({ TF_WORKSPACE: "production" });
+  const staging = folder.library({ env: { ...folder.env, TF_WORKSPACE: "staging" } });
+  await expect(apply(staging, { planFile: "saved" })).rejects.toThrow('made in the workspace "production"');
+  expect((await apply(folder.library(), { planFile: "saved" })).counts.add).toBe(1);
+});
+
 test.each([
   ["cut short", (bytes) => bytes.subarray(0, -9), /damaged/],
   ["changed in one byte", (bytes) => bytes.with(60, bytes[60] ^ 1), /damaged/],
