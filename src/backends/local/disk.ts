@@ -57,6 +57,8 @@ const REMEDIES: Readonly<Record<string, string>> = {
   ENOSPC: "The disk is full. Make room, and run the command again.",
   EDQUOT: "The disk quota is used up. Make room, and run the command again.",
   EACCES: "Check the owner and the permissions of the file and its folder.",
+  EISDIR: "A folder has the name that this file needs. Move it, or give the path of a file.",
+  ENOENT: "Check the path, and where any link in it leads.",
   EROFS: "The file system is read-only. A command that only reads the state can run with -lock=false.",
   ENOLCK: "The file system has no locks. Use -lock=false if nobody else can be using this state.",
 };
