@@ -17,7 +17,7 @@ async function race(contestants, workload, n, settings) {
 
 /** The peer, with the variables that Terrane sets for a plugin. */
 function withPluginVariables({ name, command }, plugin) {
-  const env = { TF_LOG_SDK: "off", [`TF_LOG_PROVIDER_${plugin.toUpperCase()}`]: "off", GOGC: "400" };
+  const env = { TF_LOG_SDK: "off", [`TF_LOG_PROVIDER_${plugin.toUpperCase()}`]: "off", GOGC: "200" };
   return { name: `${name}, tuned`, command, env };
 }
 

@@ -50,8 +50,8 @@ export class PluginProcess {
         cwd: launch.dir,
         env: {
           ...(launch.onLog ? {} : quiet(launch.name)),
-          // Go collects garbage a quarter as often.
-          GOGC: "400",
+          // Go collects garbage half as often. More saves little, and plugins keep memory for every call.
+          GOGC: "200",
           ...launch.env,
           ...HANDSHAKE_ENV,
           PLUGIN_UNIX_SOCKET_DIR: socketDir,
