@@ -9,7 +9,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     maxWorkers: availableParallelism(),
     maxConcurrency: 2,
-    setupFiles: ["test/rig/before-file.ts", "test/rig/skip-pending.ts"],
+    setupFiles: ["test/rig/before-file.ts"],
     globalSetup: "test/rig/before-run.ts",
     projects: [
       {
