@@ -11,7 +11,8 @@ import type { StoredObject } from "../../../state/model.ts";
 import { compareStrings } from "../../../values/key-order.ts";
 import type { Graph } from "../../graph/declaration.ts";
 import { ImpliedMoves } from "./implied.ts";
-import { declarationOf, inOrder, overlap, type Pattern, type Statement, stepsOf } from "./statements.ts";
+import { type Pattern, PatternIndex } from "./pattern.ts";
+import { inOrder, type Statement, stepsOf } from "./statements.ts";
 
 /** A state's objects after the moves. Both maps are keyed by `formatObject` of the new addresses. */
 export interface MovedState {
@@ -86,10 +87,10 @@ function dependencyRenamer(movers: readonly Mover[]): (dependencies: readonly st
   };
 }
 
-/** The objects by their declarations, so that a statement looks only at those that it can concern. */
+/** The objects by their addresses, so that a statement looks only at those that it concerns. */
 class Places {
   readonly all: readonly Mover[];
-  readonly #byDeclaration = new Map<string, Set<Mover>>();
+  readonly #index = new PatternIndex<Mover>();
 
   constructor(objects: MovedState["objects"]) {
     this.all = Array.from(objects.values(), (stored) => ({ stored, address: stored.address }));
@@ -97,12 +98,7 @@ class Places {
   }
 
   under(pattern: Pattern): Mover[] {
-    const id = declarationOf(pattern);
-    const isModule = pattern.at(-1)!.name.startsWith("module.");
-    const ids = isModule ? [...this.#byDeclaration.keys()].filter((other) => other.startsWith(`${id}.`)) : [id];
-    return ids
-      .flatMap((one) => [...(this.#byDeclaration.get(one) ?? [])])
-      .filter(({ address }) => overlap(pattern, stepsOf(address)));
+    return this.#index.overlapping(pattern);
   }
 
   move(mover: Mover, to: ObjectAddress): void {
@@ -112,9 +108,7 @@ class Places {
   }
 
   #at(address: ObjectAddress): Set<Mover> {
-    const id = formatDeclaration(address);
-    if (!this.#byDeclaration.has(id)) this.#byDeclaration.set(id, new Set());
-    return this.#byDeclaration.get(id)!;
+    return this.#index.at(stepsOf(address));
   }
 }
 

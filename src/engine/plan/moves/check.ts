@@ -4,7 +4,8 @@ import { error, type Report } from "../../../diagnostics/diagnostic.ts";
 import { findModuleInstance, type ModuleInstance } from "../../evaluate/module-instance.ts";
 import { components } from "../../graph/components.ts";
 import type { Planning } from "../draft.ts";
-import { ANY_KEY, neighbours, overlap, type Pattern, type Statement } from "./statements.ts";
+import { ANY_KEY, overlap, type Pattern } from "./pattern.ts";
+import { neighbours, type Statement } from "./statements.ts";
 
 function formatPattern(pattern: Pattern): string {
   return pattern.map(({ name, key }) => name + (key === ANY_KEY ? "" : formatKey(key))).join(".");

@@ -1,14 +1,9 @@
-import { formatResourceName, type InstanceAddress, type InstanceKey } from "../../../addresses/resource.ts";
+import { formatResourceName, type InstanceAddress } from "../../../addresses/resource.ts";
 import type { Target } from "../../../addresses/target.ts";
 import type { Range } from "../../../diagnostics/source.ts";
 import { components } from "../../graph/components.ts";
 import { type ModuleNode, modulesIn } from "../../graph/declaration.ts";
-
-/** Stands for every key of a step. */
-export const ANY_KEY = null;
-
-/** An address as a row of steps: the module calls, and perhaps a resource last. */
-export type Pattern = readonly { readonly name: string; readonly key: InstanceKey | typeof ANY_KEY }[];
+import { ANY_KEY, overlap, type Pattern, PatternIndex } from "./pattern.ts";
 
 /** A `moved` block at one place in the tree of modules. `from` and `to` are relative to that place. */
 export interface Statement {
@@ -42,32 +37,22 @@ export function statementsIn(root: ModuleNode): Statement[] {
   );
 }
 
-/** Whether some object can lie under both. */
-export function overlap(a: Pattern, b: Pattern): boolean {
-  return a.every(({ name, key }, depth) => {
-    const other = b[depth];
-    return (
-      other === undefined || (other.name === name && (key === other.key || key === ANY_KEY || other.key === ANY_KEY))
-    );
-  });
-}
-
 /** The pattern without its keys: for a resource, what `formatDeclaration` gives. */
 export function declarationOf(pattern: Pattern): string {
   return pattern.map(({ name }) => name).join(".");
 }
 
-/** Finds the statements that can touch a pattern, without comparing every pair. */
+/** Finds the statements that can come before one, in the order written, without comparing every pair. */
 export function neighbours(statements: readonly Statement[]): (statement: Statement) => readonly Statement[] {
-  const ofModules = statements.filter(({ from }) => from.kind === "module");
-  const arriving = new Map<string, Statement[]>();
-  for (const statement of statements.filter(({ from }) => from.kind === "resource")) {
-    const id = declarationOf(statement.destination);
-    if (!arriving.has(id)) arriving.set(id, []);
-    arriving.get(id)!.push(statement);
-  }
-  return ({ from, source }) =>
-    from.kind === "module" ? statements : [...ofModules, ...(arriving.get(declarationOf(source)) ?? [])];
+  const [leaving, arriving] = [new PatternIndex<number>(), new PatternIndex<number>()];
+  statements.forEach(({ source, destination }, position) => {
+    leaving.at(source).add(position);
+    arriving.at(destination).add(position);
+  });
+  return ({ source, destination }) => {
+    const near = [arriving.overlapping(source), leaving.overlapping(source), arriving.overlapping(destination)];
+    return [...new Set(near.flat())].sort((a, b) => a - b).map((position) => statements[position]!);
+  };
 }
 
 export function inOrder(statements: readonly Statement[]): Statement[] {
