@@ -17,6 +17,7 @@ import { jsonView } from "../views/json/stream.ts";
 import { plainJson } from "../views/json/values.ts";
 import { countChanges, isListed } from "../views/summary.ts";
 import { createStyle } from "../views/text/style.ts";
+import type { View } from "../views/view.ts";
 import { toData, toDiagnostic, toError } from "./data.ts";
 import { TerraneError } from "./error.ts";
 import type {
@@ -37,6 +38,8 @@ interface Call {
   readonly project: Surroundings;
   readonly variableFlags: readonly VariableFlag[];
   readonly warnings: readonly Diagnostic[];
+  /** Undefined if nobody listens. */
+  readonly view: View | undefined;
 }
 
 /** Opens nothing yet: each call reads the folder anew, and holds the state's lock only while it runs. */
@@ -110,6 +113,7 @@ async function performCall<T>(
       project: { dir, startDir: dir, env, signal, emit, ask: undefined, providers: inProcess },
       variableFlags,
       warnings,
+      view,
     });
   } catch (caught) {
     throw toError(caught, warnings);
@@ -156,7 +160,9 @@ function makePlan(call: Call, options: PlanOptions): Promise<Plan> {
 
 async function applyChanges(call: Call, options: ApplyOptions): Promise<Applied> {
   const planFile = options.plan instanceof Uint8Array ? options.plan : options.plan?.bytes;
-  const { counts, state } = await apply(call.project, { ...planningOptions(call, options), planFile });
+  const { plan, counts, state } = await apply(call.project, { ...planningOptions(call, options), planFile });
+  call.view?.show({ type: "applied", mode: plan.mode, counts });
+  call.view?.show({ type: "outputs", state });
   return { counts, outputs: outputsOf(state), warnings: call.warnings };
 }
 
