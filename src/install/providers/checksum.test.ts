@@ -1,7 +1,8 @@
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { Folder } from "../../../test/rig/folder.mjs";
-import { folderChecksum } from "./checksum.ts";
+import { fileDigest, folderChecksum } from "./checksum.ts";
 
 // As both peers lock a package that holds only this file.
 const CHECKSUM = "h1:f5vBurIXpSnT8BK6q/1dYAuRKEhtmY/uYnxkbbUyf+c=";
@@ -19,7 +20,7 @@ async function cached() {
 
 test("a file that has not changed is not read again", async () => {
   const { checksum } = await cached();
-  const read = vi.spyOn(fs, "createReadStream");
+  const read = vi.spyOn(fs.promises, "open");
   expect([await checksum(), read.mock.calls]).toEqual([CHECKSUM, []]);
 });
 
@@ -39,4 +40,10 @@ test("a damaged or unwritable cache changes nothing", async () => {
     expect(await checksum()).toBe(CHECKSUM);
   }
   expect(await folderChecksum(folder.at("package"), folder.at(PROGRAM))).toBe(CHECKSUM);
+});
+
+test.each([0, 1, 2 ** 20, 2 ** 21 + 7])("a file of %i bytes is hashed whole", async (size) => {
+  const bytes = Buffer.alloc(size, "terrane");
+  const expected = createHash("sha256").update(bytes).digest("hex");
+  expect(await fileDigest(new Folder({ file: bytes }).at("file"))).toBe(expected);
 });
