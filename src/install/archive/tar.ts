@@ -9,7 +9,11 @@ type Decompress = (packed: Readable) => Promise<NodeJS.ReadableStream>;
 
 const DECOMPRESSORS = {
   tar: async (packed) => packed,
-  gz: async (packed) => packed.compose(createGunzip()),
+  async gz(packed) {
+    // Not `compose`, which on Node 20 can let the error of a cut file go uncaught.
+    const gunzip = createGunzip();
+    return packed.on("error", (error) => gunzip.destroy(error)).pipe(gunzip);
+  },
   async bz2(packed) {
     // The library's stream is of the old kind, which a pipeline takes for one that closed early.
     const [plain, bunzip] = [new PassThrough(), (await import("unbzip2-stream")).default()];
