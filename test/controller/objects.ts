@@ -141,6 +141,11 @@ export function objectTests(world) {
     await space.add("StorageBucket/a", bucket("owned"));
     await space.add("Data/user", { refs: { input: { kind: "StorageBucket", name: "a", attribute: "url" } } });
     await space.is("UpToDate", "Data/user");
+    // A collector that is still starting may meet the deletion before it knows of the Secret. An orphan shows when it is ready.
+    const ownerReferences = [{ apiVersion: "v1", kind: "Secret", name: "nobody", uid: "0" }];
+    const orphan = { metadata: { name: "orphan", ownerReferences } };
+    await space.send("POST", "secrets", orphan);
+    await space.isGone("secrets/orphan");
     await space.send("DELETE", "StorageBucket/a?propagationPolicy=Foreground");
     await until(
       "the Secret was collected",

@@ -47,5 +47,10 @@ async function* contentOf(file: string, zip: ZipFile, entry: Entry): AsyncGenera
     return yield* await zip.openReadStreamPromise(entry);
   const { fileDataStart: start } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
   const packed = fs.createReadStream(file, { start, end: start + compressedSize - 1, highWaterMark: CHUNK_BYTES });
-  yield* packed.compose(createInflateRaw({ chunkSize: CHUNK_BYTES }));
+  const inflate = createInflateRaw({ chunkSize: CHUNK_BYTES });
+  try {
+    yield* packed.on("error", (error) => inflate.destroy(error)).pipe(inflate);
+  } finally {
+    packed.destroy();
+  }
 }
