@@ -15,6 +15,16 @@ const cacheFile = `${__dirname}/${command ?? "help"}.cache`;
 /** The exit codes of a command that went all the way: done, changes planned, untidy files found. */
 const COMPLETE = [0, 2, 3];
 
+const PLANNING = ["validate", "plan", "apply", "destroy", "refresh", "test"];
+
+// A run passes through thousands of functions, and Node 20 optimises them so eagerly that its compiler takes a third of
+// the CPU time, mostly for code that is ready too late. Later Nodes have other tiers, and other flags.
+if (PLANNING.includes(command) && process.versions.v8.startsWith("11.")) {
+  // Node's own modules lose their code cache once a flag has changed.
+  for (const name of ["child_process", "crypto", "fs/promises", "os", "timers/promises"]) require(`node:${name}`);
+  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=400000");
+}
+
 const compile = (cachedData) => new Script(source.toString(), { filename, cachedData });
 // V8 checks its own version and flags, but the content of neither the source nor the cache.
 const checksum = (code) => crc32(code, crc32(source));
