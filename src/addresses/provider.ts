@@ -1,4 +1,5 @@
 import { formatKey, formatModulePath, type InstanceKey, type ModulePath, qualify } from "./resource.ts";
+import { remembered } from "../values/remembered.ts";
 
 export const TERRAFORM_REGISTRY = "registry.terraform.io";
 export const OPENTOFU_REGISTRY = "registry.opentofu.org";
@@ -25,16 +26,16 @@ export function isDefaultHost(host: string | undefined): boolean {
 }
 
 /** Equal for the same provider, with the two default registries taken as one. Also its short name in messages. */
-export function providerId({ host, namespace, type }: ProviderAddress): string {
-  return isDefaultHost(host) ? `${namespace}/${type}` : `${host}/${namespace}/${type}`;
-}
+export const providerId = remembered(({ host, namespace, type }: ProviderAddress): string =>
+  isDefaultHost(host) ? `${namespace}/${type}` : `${host}/${namespace}/${type}`,
+);
 
 export function formatProvider({ host, namespace, type }: ProviderAddress): string {
   return `${host ?? TERRAFORM_REGISTRY}/${namespace}/${type}`;
 }
 
 /** As a state file has it: `module.a.provider["host/namespace/type"].alias["key"]`. */
-export function formatProviderConfig({ module, provider, alias, key }: ProviderConfigAddress): string {
+export const formatProviderConfig = remembered(({ module, provider, alias, key }: ProviderConfigAddress): string => {
   const suffix = alias === undefined ? "" : `.${alias}`;
   return qualify(formatModulePath(module), `provider["${formatProvider(provider)}"]${suffix}${formatKey(key)}`);
-}
+});

@@ -1,4 +1,5 @@
 import { compareStrings } from "../values/key-order.ts";
+import { remembered } from "../values/remembered.ts";
 
 /** A `count` index, a `for_each` key, or undefined for the only instance. */
 export type InstanceKey = string | number | undefined;
@@ -51,13 +52,22 @@ function escapeInKey(text: string): string {
   return ESCAPES[text] ?? (code.length > 4 ? `\\U${code.padStart(8, "0")}` : `\\u${code.padStart(4, "0")}`);
 }
 
+const PLAIN_KEY = /^[ !#&-[\]-~]*$/;
+
 export function formatKey(key: InstanceKey): string {
   if (key === undefined) return "";
-  return typeof key === "number" ? `[${key}]` : `["${key.replace(/["\\]|[$%]\{|(?! )[\p{C}\p{Z}]/gu, escapeInKey)}"]`;
+  if (typeof key === "number") return `[${key}]`;
+  return `["${PLAIN_KEY.test(key) ? key : key.replace(/["\\]|[$%]\{|(?! )[\p{C}\p{Z}]/gu, escapeInKey)}"]`;
 }
 
+// All that is in a module instance shares its address, and is formatted many times in a run.
+const moduleText = remembered((module: ModuleAddress) =>
+  module.map(({ name, key }) => `module.${name}${formatKey(key)}`).join("."),
+);
+const modulePathText = remembered((module: ModuleAddress) => formatModulePath(module.map(({ name }) => name)));
+
 export function formatModule(module: ModuleAddress): string {
-  return module.map(({ name, key }) => `module.${name}${formatKey(key)}`).join(".");
+  return module.length === 0 ? "" : moduleText(module);
 }
 
 export function formatModulePath(path: ModulePath): string {
@@ -79,7 +89,7 @@ export function formatResource(resource: ResourceAddress): string {
 
 /** The address without any instance keys: the block in the configuration, as a state's `dependencies` name it. */
 export function formatDeclaration(resource: ResourceAddress): string {
-  return qualify(formatModulePath(resource.module.map(({ name }) => name)), formatResourceName(resource));
+  return qualify(modulePathText(resource.module), formatResourceName(resource));
 }
 
 export function formatInstance(instance: InstanceAddress): string {
@@ -89,6 +99,10 @@ export function formatInstance(instance: InstanceAddress): string {
 export function formatObject(object: ObjectAddress): string {
   const instance = formatInstance(object);
   return object.deposed === undefined ? instance : `${instance} (deposed object ${object.deposed})`;
+}
+
+export function sameResource(a: ResourceAddress, b: ResourceAddress): boolean {
+  return a.name === b.name && a.type === b.type && a.mode === b.mode && compareModules(a.module, b.module) === 0;
 }
 
 /** No key, then indexes, then strings. */
@@ -105,8 +119,8 @@ function keyRank(key: InstanceKey): number {
 
 export function compareModules(a: ModuleAddress, b: ModuleAddress): number {
   if (a.length !== b.length) return a.length - b.length;
-  for (const [depth, step] of a.entries()) {
-    const order = compareStrings(step.name, b[depth]!.name) || compareKeys(step.key, b[depth]!.key);
+  for (let depth = 0; depth < a.length; depth++) {
+    const order = compareStrings(a[depth]!.name, b[depth]!.name) || compareKeys(a[depth]!.key, b[depth]!.key);
     if (order !== 0) return order;
   }
   return 0;

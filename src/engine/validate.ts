@@ -57,8 +57,8 @@ async function validateResource(walk: Walk, declaration: ResourceDeclaration): P
   if (resource.mode === "ephemeral")
     module.resources.set(formatResourceName(resource), mark(Values.dynamicUnknown, EPHEMERAL));
 
-  const checks: (() => Promise<unknown>)[] = [
-    () => walk.expand(resource.repetition, { module }),
+  const checks: (() => unknown)[] = [
+    () => resource.repetition && walk.expand(resource.repetition, { module }),
     async () =>
       validateConfig(
         providers.any(provider.declaration.address),
@@ -66,14 +66,14 @@ async function validateResource(walk: Walk, declaration: ResourceDeclaration): P
         await configOf(walk, instance),
         problems.report,
       ),
-    async () => checkIgnoreChanges(walk, declaration),
-    async () => preconditionsHold(walk, instance),
-    async () => postconditionsHold(walk, instance, Values.dynamicUnknown),
+    () => checkIgnoreChanges(walk, declaration),
+    () => preconditionsHold(walk, instance),
+    () => postconditionsHold(walk, instance, Values.dynamicUnknown),
     () => providerMeta(walk, instance),
     ...resource.provisioners.map((provisioner) => () => validateProvisioner(walk, provisioner, instance)),
   ];
   await slots.each([checks], async () => {
-    for (const check of checks) await problems.attempt(async () => void (await check()));
+    for (const check of checks) await problems.attempt(check);
     return true;
   });
 }

@@ -12,6 +12,7 @@ import type { Context } from "./expressions/context.ts";
 import { Evaluation } from "./expressions/evaluation.ts";
 import { checkIterable, countResult, forEachElement } from "./expressions/for.ts";
 import type { Scope } from "./scope.ts";
+import { copyEntries } from "../values/key-order.ts";
 
 /** One nested block, written or made by a dynamic block. */
 interface Decoded {
@@ -38,23 +39,23 @@ interface Origin {
 function decodeObject(context: Context, body: Body, schema: BlockSchema, origin: Origin): Value {
   const { attributes, groups, mistakes } = readingOf(body, schema);
   if (mistakes.length > 0) context.report(() => mistakes);
-  const entries = new Map(emptyValue(schema).entries);
-  for (const [name, { value: node }] of attributes) {
+  const entries = copyEntries(emptyValue(schema).entries);
+  attributes.forEach(({ value: node }, name) => {
     const given = origin.unknown ? Values.dynamicUnknown : context.evaluate(node);
     const type = constraintOf(schema.attributes.get(name)!);
     const value = context.convert(given, type, node, "Incorrect attribute value type", `The value of "${name}"`);
     if (value) entries.set(name, mark(value, origin.marks));
-  }
-  for (const [name, group] of groups) {
+  });
+  groups.forEach((group, name) => {
     const decoded = decodeGroup(context, group, origin);
     // An attribute that is written as blocks stays null if none is made.
     if (decoded.length > 0) entries.set(name, joinBlocks(context, name, group.schema, decoded));
     if (mistakes.length === 0 && !decoded.some(({ isPlaceholder }) => isPlaceholder))
       checkCount(context, name, group.schema, decoded, body);
-  }
-  for (const [name, nested] of schema.blocks) {
+  });
+  schema.blocks.forEach((nested, name) => {
     if (nested.minItems && !groups.has(name) && mistakes.length === 0) checkCount(context, name, nested, [], body);
-  }
+  });
   return decodedObject(impliedType(schema), entries);
 }
 

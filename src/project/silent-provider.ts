@@ -7,7 +7,7 @@ const FIRST_MENTION_MS = 30_000;
 /** A call's first two arguments hold the name of a type or function, and never a value that is text. */
 type Request = (first: unknown, second: unknown) => string;
 
-const REQUESTS: Partial<Record<keyof Provider, Request>> = {
+const REQUESTS: Record<Exclude<keyof Provider, "stop" | "close">, Request> = {
   validateConfig: () => "check its settings",
   configure: () => "configure itself, which may mean finding credentials",
   validate: (_kind, type) => `validate ${type}`,
@@ -33,7 +33,7 @@ export function watchForSilence(
   name: string,
   factory: ProviderFactory,
 ): ProviderFactory {
-  const owed = new Set<{ readonly request: string }>();
+  const owed = new Set<() => string>();
   let heardAt = 0;
   let patienceMs = FIRST_MENTION_MS;
   let timer: NodeJS.Timeout | undefined;
@@ -42,7 +42,7 @@ export function watchForSilence(
     const silentMs = Date.now() - heardAt;
     if (owed.size === 0 || silentMs < patienceMs) return;
     patienceMs *= 2;
-    const requests = [...new Set(Array.from(owed, ({ request }) => request))];
+    const requests = [...new Set(Array.from(owed, (describe) => describe()))];
     project.emit({ type: "provider-silent", provider: name, requests, silentMs });
   }
 
@@ -51,32 +51,29 @@ export function watchForSilence(
     patienceMs = FIRST_MENTION_MS;
   }
 
-  function watch<T>(request: string, answer: Promise<T>): Promise<T> {
-    const debt = { request };
+  function watch<T>(describe: () => string, answer: Promise<T>): Promise<T> {
     if (owed.size === 0) hear();
-    owed.add(debt);
+    owed.add(describe);
     timer ??= setInterval(mentionIfSilent, 1000).unref();
-    return answer.finally(() => {
-      owed.delete(debt);
+    const settle = () => {
+      owed.delete(describe);
       hear();
-    });
+    };
+    answer.then(settle, settle);
+    return answer;
   }
 
   function watched(provider: Provider): Provider {
-    return new Proxy(provider, {
-      get(target, method: keyof Provider) {
-        const [call, request] = [target[method], REQUESTS[method]];
-        if (typeof call !== "function") return call;
-        return (...args: unknown[]) => {
-          const answer: Promise<unknown> = Reflect.apply(call, target, args);
-          return request ? watch(request(args[0], args[1]), answer) : answer;
-        };
-      },
+    const calls = Object.entries(REQUESTS).map(([method, request]) => {
+      const call = (...args: unknown[]) =>
+        watch(() => request(args[0], args[1]), Reflect.apply(provider[method as keyof Provider], provider, args));
+      return [method, call];
     });
+    return { ...Object.fromEntries(calls), stop: () => provider.stop(), close: () => provider.close() };
   }
 
   return {
-    schema: () => watch("start and give its schema", factory.schema()),
+    schema: () => watch(() => "start and give its schema", factory.schema()),
     start: () => watched(factory.start()),
     close() {
       clearInterval(timer);

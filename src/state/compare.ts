@@ -1,8 +1,9 @@
 import type { State, StoredObject } from "./model.ts";
 import type { JournalRecord } from "./records.ts";
-import { checksText, instanceText, outputText, providerText } from "./write-parts.ts";
+import { checksText, instanceText, outputText, pathsText, providerText } from "./write-parts.ts";
+import { sameJson } from "../values/json.ts";
 
-/** Whether both would be written the same, apart from lineage and serial. */
+/** Whether both say the same, apart from lineage and serial. */
 export function sameContent(a: State, b: State): boolean {
   return differences(a, b).next().done === true;
 }
@@ -13,10 +14,11 @@ export function recordsBetween(before: State, after: State): JournalRecord[] {
 }
 
 function* differences(before: State, after: State): Generator<JournalRecord> {
-  for (const [key, { address }] of before.objects) {
-    if (!after.objects.has(key)) yield { kind: "result", object: address, stored: null };
+  for (const key of before.objects.keys()) {
+    if (!after.objects.has(key)) yield { kind: "result", object: before.objects.get(key)!.address, stored: null };
   }
-  for (const [key, stored] of after.objects) {
+  for (const key of after.objects.keys()) {
+    const stored = after.objects.get(key)!;
     const old = before.objects.get(key);
     if (!old || !sameObject(old, stored)) yield { kind: "result", object: stored.address, stored };
   }
@@ -30,6 +32,24 @@ function* differences(before: State, after: State): Generator<JournalRecord> {
   if (checksText(before.checks) !== checksText(after.checks)) yield { kind: "checks", results: after.checks };
 }
 
-function sameObject(a: StoredObject, b: StoredObject): boolean {
-  return a === b || (providerText(a.provider) === providerText(b.provider) && instanceText(a) === instanceText(b));
+/** Of two objects at one address. */
+export function sameObject(a: StoredObject, b: StoredObject): boolean {
+  if (a === b) return true;
+  if (providerText(a.provider) !== providerText(b.provider)) return false;
+  if (a.attributes === undefined || b.attributes === undefined) return instanceText(a) === instanceText(b);
+  return (
+    a.tainted === b.tainted &&
+    a.schemaVersion === b.schemaVersion &&
+    a.createBeforeDestroy === b.createBeforeDestroy &&
+    (a.private ?? "") === (b.private ?? "") &&
+    a.identity?.version === b.identity?.version &&
+    sameJson(a.identity?.json ?? null, b.identity?.json ?? null) &&
+    sameJson(a.attributes, b.attributes) &&
+    pathsText(a.sensitivePaths) === pathsText(b.sensitivePaths) &&
+    sameDependencies(a.dependencies, b.dependencies)
+  );
+}
+
+export function sameDependencies(a: readonly string[], b: readonly string[]): boolean {
+  return a === b || (a.length === b.length && a.every((id, index) => id === b[index]));
 }

@@ -39,8 +39,7 @@ export class Fields {
   }
 
   choice<const T extends string>(name: string, choices: readonly T[]): T {
-    const text = this.string(name);
-    const choice = choices.find((candidate) => candidate === text);
+    const choice = choices[choices.indexOf(this.string(name) as T)];
     if (choice === undefined) throw new FormatError(`"${name}" is none of ${choices.filter(Boolean).join(", ")}`);
     return choice;
   }

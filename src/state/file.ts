@@ -1,6 +1,6 @@
 // The state file. Format 4 is written as OpenTofu writes it: on one line, in the same order.
 import { parseModuleAddress, parseProviderConfig } from "../addresses/parse.ts";
-import { compareKeys, formatModule, formatObject, formatResource } from "../addresses/resource.ts";
+import { compareKeys, formatModule, formatObject, formatResource, sameResource } from "../addresses/resource.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
 import { stringifyJson } from "../values/json.ts";
 import { compareStrings, inKeyOrder } from "../values/key-order.ts";
@@ -99,11 +99,16 @@ interface StoredResource {
 
 function resourcesOf(state: State): StoredResource[] {
   const resources = new Map<string, StoredResource>();
+  let objects: StoredObject[] = [];
   for (const stored of state.objects.values()) {
-    const { module, mode, type, name } = stored.address;
-    const key = formatResource(stored.address);
-    if (!resources.has(key)) resources.set(key, { module: formatModule(module), mode, type, name, objects: [] });
-    resources.get(key)!.objects.push(stored);
+    // A resource's objects mostly come together.
+    if (!objects[0] || !sameResource(objects[0].address, stored.address)) {
+      const { module, mode, type, name } = stored.address;
+      const key = formatResource(stored.address);
+      if (!resources.has(key)) resources.set(key, { module: formatModule(module), mode, type, name, objects: [] });
+      objects = resources.get(key)!.objects;
+    }
+    objects.push(stored);
   }
   return [...resources.values()].sort(
     (a, b) =>
@@ -120,7 +125,8 @@ function resourceText({ module, mode, type, name, objects }: StoredResource): st
   );
   // An instance of a provider with `for_each` names it itself. The others share the resource's.
   const shared = objects.find(({ provider }) => provider.key === undefined)?.provider;
-  const head = stringifyJson({ module: module || undefined, mode, type, name }).slice(0, -1);
+  const place = module === "" ? "" : `"module":${stringifyJson(module)},`;
+  const head = `{${place}"mode":"${mode}","type":${stringifyJson(type)},"name":${stringifyJson(name)}`;
   const provider = shared ? `,"provider":${providerText(shared)}` : "";
   return `${head}${provider},"instances":[${objects.map(instanceText).join(",")}]}`;
 }

@@ -75,7 +75,8 @@ function entryText(entry: JournalEntry): string {
 }
 
 function addressText(object: ObjectAddress): string {
-  return stringifyJson({ address: formatInstance(object), deposed: object.deposed }).slice(1, -1);
+  const deposed = object.deposed === undefined ? "" : `,"deposed":${stringifyJson(object.deposed)}`;
+  return `"address":${stringifyJson(formatInstance(object))}${deposed}`;
 }
 
 export async function decodeJournal(bytes: Buffer, name: string, seal: Seal): Promise<JournalContents> {

@@ -16,6 +16,8 @@ export interface Journal {
    * and the caller must start nothing new.
    */
   append(records: readonly JournalRecord[]): Promise<void>;
+  /** Whether an intent is accepted only once all earlier records are safe, so that it may be given before they are. */
+  readonly keepsOrder?: boolean;
 }
 
 export type Intent = Extract<JournalRecord, { kind: "intent" }>;

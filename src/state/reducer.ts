@@ -1,6 +1,7 @@
 import { formatObject } from "../addresses/resource.ts";
 import type { State } from "./model.ts";
 import type { Intent, JournalRecord } from "./records.ts";
+import { copyEntries } from "../values/key-order.ts";
 
 /** A state, and the operations on it that have begun and not ended, by address. */
 export interface Ledger {
@@ -17,7 +18,7 @@ export function ledgerOf(state: State): Ledger {
  * over any snapshot that was taken from it. A call copies the state: fold many records at a time.
  */
 export function fold(ledger: Ledger, records: Iterable<JournalRecord>): Ledger {
-  const objects = new Map(ledger.state.objects);
+  const objects = copyEntries(ledger.state.objects);
   const outputs = new Map(ledger.state.outputs);
   const inFlight = new Map(ledger.inFlight);
   let { checks } = ledger.state;

@@ -6,15 +6,7 @@ import { stringifyJson } from "../values/json.ts";
 import { compareStrings, inKeyOrder } from "../values/key-order.ts";
 import type { CheckResult, StoredObject, StoredOutput } from "./model.ts";
 import { pathToJson } from "./paths.ts";
-
-function remembered<Part extends object>(write: (part: Part) => string): (part: Part) => string {
-  const texts = new WeakMap<Part, string>();
-  return (part) => {
-    let text = texts.get(part);
-    if (text === undefined) texts.set(part, (text = write(part)));
-    return text;
-  };
-}
+import { remembered } from "../values/remembered.ts";
 
 // Declarations hold only identifiers and dots, which need none of Go's escapes.
 const dependenciesText = remembered((names: readonly string[]) => JSON.stringify(names));
@@ -25,24 +17,32 @@ export const providerText = remembered((provider: StoredObject["provider"]) =>
 
 /** An item of a resource's `instances`. */
 export const instanceText = remembered((stored: StoredObject) => {
-  const { address, provider, flatAttributes, identity, dependencies } = stored;
-  const head = stringifyJson({
-    index_key: address.key,
-    status: stored.tainted ? "tainted" : undefined,
-    deposed: address.deposed,
-    provider: provider.key === undefined ? undefined : formatProviderConfig(provider),
-    schema_version: stored.schemaVersion,
-    attributes: stored.attributes,
-    attributes_flat: flatAttributes && inKeyOrder(flatAttributes),
-  });
-  const paths = stored.sensitivePaths.map((path) => stringifyJson(pathToJson(path))).sort(compareStrings);
-  let text = `${head.slice(0, -1)},"sensitive_attributes":[${paths.join(",")}]`;
-  if (identity) text += `,"identity_schema_version":${identity.version},"identity":${stringifyJson(identity.json)}`;
-  if (stored.private) text += `,"private":${stringifyJson(stored.private)}`;
-  if (dependencies.length > 0) text += `,"dependencies":${dependenciesText(dependencies)}`;
-  if (stored.createBeforeDestroy) text += ',"create_before_destroy":true';
-  return `${text}}`;
+  const { address, provider, attributes, flatAttributes, identity, dependencies } = stored;
+  const parts = ["{"];
+  const add = (name: string, text: string) => parts.push(parts.length > 1 ? ',"' : '"', name, '":', text);
+  if (address.key !== undefined) add("index_key", stringifyJson(address.key));
+  if (stored.tainted) add("status", '"tainted"');
+  if (address.deposed !== undefined) add("deposed", stringifyJson(address.deposed));
+  if (provider.key !== undefined) add("provider", providerText(provider));
+  add("schema_version", String(stored.schemaVersion));
+  if (attributes !== undefined) add("attributes", stringifyJson(attributes));
+  if (flatAttributes) add("attributes_flat", stringifyJson(inKeyOrder(flatAttributes)));
+  add("sensitive_attributes", pathsText(stored.sensitivePaths));
+  if (identity) add("identity_schema_version", String(identity.version));
+  if (identity) add("identity", stringifyJson(identity.json));
+  if (stored.private) add("private", stringifyJson(stored.private));
+  if (dependencies.length > 0) add("dependencies", dependenciesText(dependencies));
+  if (stored.createBeforeDestroy) add("create_before_destroy", "true");
+  parts.push("}");
+  // Joined, the text is kept as one string. Added up, it would be kept as a tree of all its parts.
+  return parts.join("");
 });
+
+export function pathsText(paths: StoredObject["sensitivePaths"]): string {
+  if (paths.length === 0) return "[]";
+  const texts = paths.map((path) => stringifyJson(pathToJson(path)));
+  return `[${texts.sort(compareStrings).join(",")}]`;
+}
 
 export const outputText = remembered(({ value, sensitive, deprecated }: StoredOutput) =>
   stringifyJson({

@@ -3,12 +3,13 @@ import { ConversionError } from "./conversion-error.ts";
 import { hasDynamic, sameType, withoutOptional } from "./type-relations.ts";
 import type { CollectionType, ObjectType, Type } from "./types.ts";
 import type { MappingValue, Value } from "./value.ts";
+import { Mapping } from "./containers.ts";
 
 // What decoders share: building a value of a wanted type, which may have `any` in it.
 
 /** The entries must be the type's attributes, in its order. */
 export function decodedObject(type: ObjectType, entries: ReadonlyMap<string, Value>): MappingValue {
-  return hasDynamic(type) ? Values.object(entries) : Values.objectOfType(withoutOptional(type), entries);
+  return hasDynamic(type) ? Mapping.of("object", entries) : Values.objectOfType(withoutOptional(type), entries);
 }
 
 /** The type that a collection's decoded elements share. */

@@ -36,9 +36,9 @@ function identicalItems(a: SequenceValue, b: SequenceValue): boolean {
 function identicalEntries(a: MappingValue, b: MappingValue): boolean {
   if (a.entries.size !== b.entries.size) return false;
   if (a.entries.size === 0) return sameType(a.type, b.type);
-  for (const [key, left] of a.entries) {
+  for (const key of a.entries.keys()) {
     const right = b.entries.get(key);
-    if (right === undefined || !identical(left, right)) return false;
+    if (right === undefined || !identical(a.entries.get(key)!, right)) return false;
   }
   return true;
 }

@@ -1,4 +1,4 @@
-import { isMapping, isSequence, normalize, Values } from "./construct.ts";
+import { isSequence, normalize, Values } from "./construct.ts";
 import { ConversionError, throwWithin } from "./conversion-error.ts";
 import { convert } from "./convert.ts";
 import { decodedElementType, decodedObject } from "./decoded.ts";
@@ -8,7 +8,7 @@ import { formatNumber, isInfinite, parseNumber } from "./number.ts";
 import { typeFromJson, typeToJson } from "./type-json.ts";
 import { aType, childType, isPrimitiveType, withoutOptional } from "./type-relations.ts";
 import { type ObjectType, type Type, Types } from "./types.ts";
-import type { Value } from "./value.ts";
+import type { MappingValue, SequenceValue, Value } from "./value.ts";
 
 export { typeFromJson, typeToJson };
 
@@ -19,29 +19,33 @@ export { typeFromJson, typeToJson };
 export function valueToJson(value: Value, type?: Type): Json {
   if (value.kind === "unknown") throw new ConversionError("an unknown value cannot be written as JSON");
   if (type?.kind === "dynamic" && value.type.kind !== "dynamic") {
-    return new Map([
-      ["value", valueToJson(value, value.type)],
-      ["type", typeToJson(value.type)],
-    ]);
+    return new Map<string, Json>().set("value", valueToJson(value, value.type)).set("type", typeToJson(value.type));
   }
-  if (isSequence(value)) return value.items.map((item, i) => valueToJson(item, type && childType(type, i)));
-  if (isMapping(value))
-    return mapEntries(value.entries, (child, key) => valueToJson(child, type && childType(type, key)));
   if (value.kind === "null") return null;
-  if (value.kind !== "number") return value.value;
+  if (value.kind === "string" || value.kind === "bool") return value.value;
+  if (value.kind !== "number") return containerToJson(value, type);
   if (isInfinite(value.value)) throw new ConversionError("an infinite number cannot be written as JSON");
   if (typeof value.value !== "number") return new JsonNumber(formatNumber(value.value));
   // The peers' plans and states lose the sign of a zero. Their jsonencode keeps it.
   return type && value.value === 0 ? 0 : value.value;
 }
 
+function containerToJson(value: SequenceValue | MappingValue, type: Type | undefined): Json {
+  return isSequence(value)
+    ? value.items.map((item, i) => valueToJson(item, type && childType(type, i)))
+    : mapEntries(value.entries, (child, key) => valueToJson(child, type && childType(type, key)));
+}
+
 /** An absent attribute becomes null, and one that the type lacks is refused. Throws a ConversionError. */
 export function valueFromJson(json: Json, type: Type): Value {
   if (json === null) return Values.null(withoutOptional(type));
   switch (type.kind) {
+    case "string":
+      if (typeof json === "string") return Values.string(json);
+      break;
     case "dynamic": {
-      const [value, actual] = isJsonObject(json) ? [json.get("value"), json.get("type")] : [];
-      if (value !== undefined && actual !== undefined) return valueFromJson(value, typeFromJson(actual));
+      if (isJsonObject(json) && json.has("value") && json.has("type"))
+        return valueFromJson(json.get("value")!, typeFromJson(json.get("type")!));
       throw new ConversionError('an object with a "value" and its "type" is required');
     }
     case "list":
@@ -54,7 +58,7 @@ export function valueFromJson(json: Json, type: Type): Value {
     case "map": {
       if (!isJsonObject(json)) break;
       const entries = new Map<string, Value>();
-      for (const [key, member] of json) entries.set(normalize(key), childFromJson(member, type.element, undefined));
+      json.forEach((member, key) => entries.set(normalize(key), childFromJson(member, type.element, undefined)));
       return Values.map(decodedElementType(type, entries.values()), entries);
     }
     case "object":

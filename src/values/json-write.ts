@@ -23,34 +23,33 @@ const NEEDS_ESCAPE = /["\\<>&\0-\x1f\u2028\u2029\ud800-\udfff]/;
 const UNSAFE_IN_HTML = /[<>&\u2028\u2029]/g;
 
 /** Escapes as Go does, `<`, `>` and `&` included. Members stay in the order given. */
-export function stringifyJson(input: JsonInput, { indent = "", limited }: JsonOptions = {}): string {
+export function stringifyJson(input: JsonInput, options?: JsonOptions): string {
+  const indent = options?.indent ?? "";
   const unit = typeof indent === "number" ? " ".repeat(indent) : indent;
+  return write(input, unit === "" ? "" : "\n", unit, options?.limited ?? false);
+}
+
+function write(json: JsonInput, margin: string, unit: string, limited: boolean): string {
+  if (typeof json === "string") return quoteJson(json);
+  if (typeof json !== "object" || json === null) return Object.is(json, -0) ? "-0" : String(json);
+  return json instanceof JsonNumber ? json.text : writeContainer(json, margin, unit, limited);
+}
+
+function writeContainer(json: object, margin: string, unit: string, limited: boolean): string {
+  const inner = margin + unit;
   const colon = unit === "" ? ":" : ": ";
-
-  const joined = (items: string, item: string): string => {
-    const text = items === "" ? item : `${items},${item}`;
+  const isArray = Array.isArray(json);
+  let text = "";
+  const append = (member: JsonInput | undefined, name: string | number) => {
+    if (member === undefined) return;
+    const label = typeof name === "string" ? inner + quoteJson(name) + colon : inner;
+    text += (text === "" ? label : `,${label}`) + write(member, inner, unit, limited);
     if (limited) checkStringLength(text.length);
-    return text;
   };
-
-  const write = (json: JsonInput, margin: string): string => {
-    if (typeof json === "string") return quoteJson(json);
-    if (typeof json !== "object" || json === null) return Object.is(json, -0) ? "-0" : String(json);
-    if (json instanceof JsonNumber) return json.text;
-    const inner = margin + unit;
-    let text = "";
-    if (Array.isArray(json)) {
-      for (const item of json) text = joined(text, inner + write(item, inner));
-      return text === "" ? "[]" : `[${text}${margin}]`;
-    }
-    const append = (member: JsonInput | undefined, name: string) => {
-      if (member !== undefined) text = joined(text, inner + quoteJson(name) + colon + write(member, inner));
-    };
-    if (json instanceof Map) json.forEach(append);
-    else for (const name in json) append((json as Record<string, JsonInput>)[name], name);
-    return text === "" ? "{}" : `{${text}${margin}}`;
-  };
-  return write(input, unit === "" ? "" : "\n");
+  if (isArray || json instanceof Map) (json as JsonInput[]).forEach(append);
+  else for (const name in json) append((json as Record<string, JsonInput>)[name], name);
+  if (text !== "") text += margin;
+  return isArray ? `[${text}]` : `{${text}}`;
 }
 
 function quoteJson(text: string): string {

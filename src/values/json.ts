@@ -38,9 +38,10 @@ export function sameJson(a: Json, b: Json): boolean {
   if (isJsonArray(a)) return isJsonArray(b) && a.length === b.length && a.every((item, i) => sameJson(item, b[i]!));
   if (isJsonObject(a)) {
     if (!isJsonObject(b) || a.size !== b.size) return false;
-    for (const [name, member] of a) if (!b.has(name) || !sameJson(member, b.get(name)!)) return false;
+    for (const name of a.keys()) if (!b.has(name) || !sameJson(a.get(name)!, b.get(name)!)) return false;
     return true;
   }
+  if (typeof a === "string") return false;
   if (a instanceof JsonNumber && b instanceof JsonNumber && a.text === b.text) return true;
   const [left, right] = [a, b].map((n) =>
     n instanceof JsonNumber ? parseNumber(n.text) : typeof n === "number" ? n : undefined,
@@ -50,7 +51,10 @@ export function sameJson(a: Json, b: Json): boolean {
 
 /** A type takes two levels of JSON for each of its own, and a state file wraps it in a few more. */
 const MAX_DEPTH = 2 * LIMITS.valueNesting + 32;
-const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y;
+const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+const NOT_WHOLE = /[.eE]/;
+const PLAIN_STRING = /"[^"\\\0-\x1f]*"/y;
+const BLANKS = /[ \n\r\t]*/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 const QUOTE = 0x22;
@@ -60,6 +64,8 @@ const SPACE = 0x20;
 class JsonParser {
   private readonly text: string;
   private at = 0;
+  /** By depth and place, the names that the last objects had. Most repeat, and then share one string and its hash. */
+  private readonly names: string[][] = [];
 
   constructor(text: string) {
     this.text = text;
@@ -94,11 +100,13 @@ class JsonParser {
     this.open(depth);
     const members = new Map<string, Json>();
     if (this.skip("}")) return members;
+    const names = (this.names[depth] ??= []);
     do {
       if (this.next() !== '"') this.fail("a name in double quotes");
       const name = this.string();
+      if (name !== names[members.size]) names[members.size] = name;
       if (!this.skip(":")) this.fail("a colon");
-      members.set(name, this.value(depth));
+      members.set(names[members.size]!, this.value(depth));
     } while (this.skip(","));
     return this.skip("}") ? members : this.fail("a comma or a closing brace");
   }
@@ -120,11 +128,11 @@ class JsonParser {
   private string(): string {
     const { text } = this;
     const start = this.at;
-    let escaped = false;
+    PLAIN_STRING.lastIndex = start;
+    if (PLAIN_STRING.test(text)) return text.slice(start + 1, (this.at = PLAIN_STRING.lastIndex) - 1);
     let at = start + 1;
     for (let code = text.charCodeAt(at); code !== QUOTE; code = text.charCodeAt(at)) {
       if (code === BACKSLASH) {
-        escaped = true;
         ESCAPE.lastIndex = at;
         if (!ESCAPE.test(text)) throw new JsonSyntaxError("a backslash starts no valid escape", at);
         at = ESCAPE.lastIndex;
@@ -132,15 +140,14 @@ class JsonParser {
       else throw new JsonSyntaxError("a string is not closed, or holds a line break or another control character", at);
     }
     this.at = at + 1;
-    if (!escaped) return text.slice(start + 1, at);
     return (JSON.parse(text.slice(start, this.at)) as string).replace(LONE_SURROGATE, "\ufffd");
   }
 
   private number(): Json {
-    NUMBER.lastIndex = this.at;
-    const [text, fraction, exponent] = NUMBER.exec(this.text) ?? this.fail("a value");
-    this.at += text.length;
-    return !fraction && !exponent && Number.isSafeInteger(Number(text)) ? Number(text) : new JsonNumber(text);
+    const start = (NUMBER.lastIndex = this.at);
+    if (!NUMBER.test(this.text)) this.fail("a value");
+    const text = this.text.slice(start, (this.at = NUMBER.lastIndex));
+    return !NOT_WHOLE.test(text) && Number.isSafeInteger(Number(text)) ? Number(text) : new JsonNumber(text);
   }
 
   private word(word: string, json: Json): Json {
@@ -151,8 +158,11 @@ class JsonParser {
 
   /** The next character that is not white space. */
   private next(): string | undefined {
-    let code = this.text.charCodeAt(this.at);
-    while (code === SPACE || code === 0x0a || code === 0x0d || code === 0x09) code = this.text.charCodeAt(++this.at);
+    if (this.text.charCodeAt(this.at) <= SPACE) {
+      BLANKS.lastIndex = this.at;
+      BLANKS.test(this.text);
+      this.at = BLANKS.lastIndex;
+    }
     return this.text[this.at];
   }
 

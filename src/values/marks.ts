@@ -5,6 +5,8 @@ import { mapChildren } from "./walk.ts";
 
 export { unmarkDeep } from "./containers.ts";
 
+const NO_PATHS: readonly Path[] = [];
+
 /** Adds marks to the value itself. */
 export function mark<V extends Value>(value: V, marks: Marks): V {
   return marks === 0 ? value : withMarks(value, value.marks | marks);
@@ -16,13 +18,17 @@ export function unmark<V extends Value>(value: V, marks: Marks = value.marks): V
 }
 
 /** The paths of all the values that have the mark themselves, outer ones first. */
-export function markedPaths(value: Value, wanted: Marks): Path[] {
+export function markedPaths(value: Value, wanted: Marks): readonly Path[] {
+  return value.deepMarks & wanted ? findMarks(value, wanted) : NO_PATHS;
+}
+
+function findMarks(value: Value, wanted: Marks): Path[] {
   const paths: Path[] = [];
   const visit = (current: Value, path: Path): Value => {
     if (current.marks & wanted) paths.push(path);
     return mapChildren(current, (child, step) => (child.deepMarks & wanted ? visit(child, [...path, step]) : child));
   };
-  if (value.deepMarks & wanted) visit(value, []);
+  visit(value, []);
   return paths;
 }
 

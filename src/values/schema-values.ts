@@ -123,10 +123,12 @@ export function constraintOf({ type, nested }: AttributeSchema): Type {
 }
 
 export function markSensitiveAttributes(value: Value, block: BlockSchema): Value {
+  if (!hasFlag(block, "sensitive")) return value;
   return changeFlagged(value, block, "sensitive", [], (found) => mark(found, SENSITIVE));
 }
 
 export function writeOnlyAsNull(value: Value, block: BlockSchema): Value {
+  if (!hasFlag(block, "writeOnly")) return value;
   return changeFlagged(value, block, "writeOnly", [], (found) =>
     found.kind === "null" && found.marks === 0 ? found : Values.null(found.type),
   );
@@ -149,10 +151,9 @@ function changeFlagged(
   path: Path,
   change: (found: Value, path: Path) => Value,
 ): Value {
-  if (!hasFlag(shape, flag)) return object;
   const descend = (value: Value, nesting: Nesting, inner: Shape, at: Path): Value => {
-    if (nesting === "single" || nesting === "group") return changeFlagged(value, inner, flag, at, change);
     if (!hasFlag(inner, flag)) return value;
+    if (nesting === "single" || nesting === "group") return changeFlagged(value, inner, flag, at, change);
     return mapChildren(value, (element, step) => changeFlagged(element, inner, flag, [...at, step], change));
   };
   return mapChildren(object, (child, name) => {

@@ -1,5 +1,5 @@
 import { ConversionError } from "./conversion-error.ts";
-import { isJsonArray, isJsonObject, type Json } from "./json.ts";
+import { isJsonArray, isJsonObject, type Json, stringifyJson } from "./json.ts";
 import { compareStrings, mapEntries } from "./key-order.ts";
 import { isCollectionType } from "./type-relations.ts";
 import { type Type, Types } from "./types.ts";
@@ -11,6 +11,17 @@ export function typeToJson(type: Type): Json {
   if (type.kind !== "object") return type.kind;
   const attributes = mapEntries(type.attributes, typeToJson);
   return type.optional?.size ? ["object", attributes, [...type.optional].sort(compareStrings)] : ["object", attributes];
+}
+
+/** The same as text, which every value in a place of any type carries with it. */
+export function typeToJsonText(type: Type): string {
+  if (isCollectionType(type)) return `["${type.kind}",${typeToJsonText(type.element)}]`;
+  if (type.kind === "tuple") return `["tuple",[${type.elements.map(typeToJsonText).join()}]]`;
+  if (type.kind !== "object") return `"${type.kind}"`;
+  if (type.optional?.size) return stringifyJson(typeToJson(type));
+  const members: string[] = [];
+  type.attributes.forEach((member, name) => members.push(`${stringifyJson(name)}:${typeToJsonText(member)}`));
+  return `["object",{${members.join()}}]`;
 }
 
 /** Throws a ConversionError. */

@@ -1,7 +1,8 @@
 import { isMapping, isSequence, Values } from "./construct.ts";
-import { withMarks } from "./containers.ts";
+import { Mapping, withMarks } from "./containers.ts";
 import type { Type } from "./types.ts";
 import type { MappingValue, PathStep, SequenceValue, Value } from "./value.ts";
+import { copyEntries } from "./key-order.ts";
 
 /**
  * A value of the same kind and marks with changed children, or the value itself if none changed. The elements of a
@@ -16,13 +17,13 @@ export function mapChildren(value: Value, change: (child: Value, step: PathStep)
   }
   if (!isMapping(value)) return value;
   let entries: Map<string, Value> | undefined;
-  for (const [key, child] of value.entries) {
+  value.entries.forEach((child, key) => {
     const changed = change(child, value.kind === "object" ? key : { key: Values.string(key) });
-    if (changed !== child) (entries ??= new Map(value.entries)).set(key, changed);
-  }
+    if (changed !== child) (entries ??= copyEntries(value.entries)).set(key, changed);
+  });
   if (!entries) return value;
   const rebuilt =
-    value.kind === "object" ? Values.object(entries) : Values.map(elementType(value, entries.values()), entries);
+    value.kind === "object" ? Mapping.of("object", entries) : Values.map(elementType(value, entries.values()), entries);
   return withMarks(rebuilt, value.marks);
 }
 

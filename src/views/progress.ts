@@ -18,20 +18,32 @@ const MOST_REQUESTS = 3;
 
 /** Passes events on, and adds one every ten seconds for each operation that is still running. */
 export function withReminders(show: (event: ProgressEvent) => void): (event: ProgressEvent) => void {
-  const timers = new Map<string, NodeJS.Timeout>();
+  const running = new Map<string, { readonly event: OperationEvent; started: number; due: number }>();
+  // One timer serves them all: most operations end at once, and a timer would cost more than they do.
+  let timer: NodeJS.Timeout | undefined;
+
+  function remind(): void {
+    const now = Date.now();
+    let next = Infinity;
+    for (const one of running.values()) {
+      if (one.due <= now) {
+        const elapsedMs = Math.round((now - one.started) / REMINDER_MS) * REMINDER_MS;
+        show({ ...one.event, type: "operation-running", elapsedMs });
+        one.due = one.started + elapsedMs + REMINDER_MS;
+      }
+      next = Math.min(next, one.due);
+    }
+    timer = next === Infinity ? undefined : setTimeout(remind, next - now).unref();
+  }
+
   return (event) => {
     show(event);
     if (!("operation" in event)) return;
     const key = `${event.operation} ${formatObject(event.object)}`;
-    clearInterval(timers.get(key));
-    timers.delete(key);
-    if (event.type !== "operation-started") return;
+    if (event.type !== "operation-started") return void running.delete(key);
     const started = Date.now();
-    const remind = () => {
-      const elapsedMs = Math.round((Date.now() - started) / REMINDER_MS) * REMINDER_MS;
-      show({ ...event, type: "operation-running", elapsedMs });
-    };
-    timers.set(key, setInterval(remind, REMINDER_MS).unref());
+    running.set(key, { event, started, due: started + REMINDER_MS });
+    timer ??= setTimeout(remind, REMINDER_MS).unref();
   };
 }
 

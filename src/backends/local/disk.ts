@@ -114,7 +114,12 @@ export const REAL_DISK: Disk = {
   },
 };
 
+const fdatasync = promisify(fs.fdatasync);
+/** A sync as quick as this is waited for in place: handing it to a thread would double its time. */
+const QUICK_SYNC_MS = 1;
+
 function realFile(name: string, descriptor: number): DiskFile {
+  let syncsQuickly = false;
   return {
     read: () =>
       explained("read", name, () => {
@@ -132,7 +137,16 @@ function realFile(name: string, descriptor: number): DiskFile {
         }
       }),
     truncate: (length) => explained("write", name, () => fs.ftruncateSync(descriptor, length)),
-    sync: () => promisify(fs.fdatasync)(descriptor).catch((caught) => refuse("sync", name, caught)),
+    async sync() {
+      const started = performance.now();
+      try {
+        if (syncsQuickly) fs.fdatasyncSync(descriptor);
+        else await fdatasync(descriptor);
+      } catch (caught) {
+        refuse("sync", name, caught);
+      }
+      syncsQuickly = performance.now() - started < QUICK_SYNC_MS;
+    },
     tryLock: () => explained("lock", name, () => tryLock(descriptor)),
     isInPlace() {
       const atPath = unlessMissing(name, () => fs.statSync(name, { bigint: true }));

@@ -20,6 +20,7 @@ import type { Applying, ChangeCounts } from "./applying.ts";
 import { removeObject } from "./delete.ts";
 import { invoke, invokeTriggered } from "./invoke.ts";
 import { applyResource } from "./resource.ts";
+import { Changer } from "./changer.ts";
 
 export interface ApplyRequest {
   readonly plan: Plan;
@@ -54,11 +55,13 @@ export async function applyPlan(
   });
   await using evaluator = new Evaluator(walk);
   const lateDeleted = createdBeforeDestroy(session.graph);
+  const changer = new Changer(session, journal, counts);
   const applying: Applying = {
     walk,
     providers: evaluator.providers,
     actions: new Actions(walk, evaluator.providers),
     journal,
+    changer,
     changes: new Map(plan.changes.map((change) => [formatObject(change.address), change])),
     prior: plan.priorState.objects,
     deposed: new Map(),
@@ -74,9 +77,12 @@ export async function applyPlan(
     if (step.kind === "delete")
       return eachInstance(session, step.changes, (index) => removeObject(applying, plan.changes[index]!));
     const declaration = declarations.get(step.id)!;
-    return isIdle(declaration) || evaluator.evaluate(declaration, work);
+    if (isIdle(declaration)) return true;
+    if (actsWithoutIntent(declaration) && !(await session.problems.attempt(() => changer.catchUp()))) return false;
+    return evaluator.evaluate(declaration, work);
   };
   await runInOrder(plan.steps, ({ after }) => after.map((index) => plan.steps[index]!), run);
+  await session.problems.attempt(() => changer.catchUp());
   if (!onlyRefreshes) await session.problems.attempt(() => journal.append(closingRecords(walk, plan)));
   await evaluator.finish();
   return { counts, walk };
@@ -86,6 +92,11 @@ const FILTER_WARNING = warning(
   "Only part of the configuration is applied",
   "The plan was made with -target or -exclude, so other changes may be pending, and outputs out of date. Run a whole plan.",
 );
+
+/** Reading and opening. Actions catch up for themselves. */
+function actsWithoutIntent(declaration: Declaration): boolean {
+  return declaration.kind === "resource" && declaration.resource.mode !== "managed";
+}
 
 function workOf(applying: Applying, evaluator: Evaluator, plan: Plan): PhaseWork {
   const { walk, actions } = applying;

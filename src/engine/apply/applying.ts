@@ -5,6 +5,7 @@ import type { ProviderConfigs } from "../evaluate/provider-configs.ts";
 import type { Walk } from "../evaluate/walk.ts";
 import type { ResourceDeclaration } from "../graph/declaration.ts";
 import type { ResourceChange } from "../plan/model.ts";
+import type { Changer } from "./changer.ts";
 
 export interface ChangeCounts {
   add: number;
@@ -21,6 +22,7 @@ export interface Applying {
   readonly providers: ProviderConfigs;
   readonly actions: Actions;
   readonly journal: Journal;
+  readonly changer: Changer;
   readonly changes: ReadonlyMap<string, ResourceChange>;
   readonly prior: State["objects"];
   /** The objects that have been set aside for their replacements, by the instances that they were. */

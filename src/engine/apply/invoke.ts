@@ -12,12 +12,13 @@ export async function invokeTriggered(applying: Applying, instance: ResourceInst
 }
 
 export async function invoke(
-  { walk, counts }: Applying,
+  { walk, counts, changer }: Applying,
   { invocation, config, provider, subject }: PreparedAction,
 ): Promise<void> {
   const { emit, problems } = walk.session;
   const hide = secretHider([config]);
   const onProgress = (line: string) => emit({ type: "action-output", invocation, line: hide(line) });
+  await changer.catchUp();
   emit({ type: "action-started", invocation });
   try {
     accept(

@@ -17,7 +17,6 @@ import { withBlocksPresent } from "../objects/legacy.ts";
 import { type Proposal, proposeChange } from "../objects/propose-change.ts";
 import { providerBug } from "../objects/provider-bug.ts";
 import type { ResourceChange } from "../plan/model.ts";
-import { observed } from "../run/operations.ts";
 import { errorsOf } from "../run/replies.ts";
 import { encodeStored } from "../stored.ts";
 import type { Applying } from "./applying.ts";
@@ -29,7 +28,7 @@ export async function makeObject(
   instance: ResourceInstance,
   change: ResourceChange,
 ): Promise<Value> {
-  const { walk, journal, counts } = applying;
+  const { walk, journal, changer } = applying;
   const { declaration, address, id } = instance;
   const bound = await applying.providers.bind(declaration.provider, instance, id);
   const isUpdate = change.action === "update";
@@ -51,36 +50,35 @@ export async function makeObject(
   // An update may turn out to change nothing, or only what is sensitive, which is no concern of the provider's.
   if (prior && identical(unmarkDeep(prior.value), unmarkDeep(proposal.planned.value))) {
     const { value } = proposal.planned;
-    const record = async () => {
-      await journal.append([{ kind: "result", object: address, stored: stored({ ...prior, value }, false) }]);
-      return value;
-    };
-    if (proposal.action === "no-op") return record();
-    await observed(walk.session, address, "update", prior.value, record);
-    counts.change++;
+    const records = [resultOf(stored({ ...prior, value }, false))];
+    await changer.catchUp();
+    if (proposal.action !== "no-op")
+      return changer.run(address, "update", prior.value, async () => ({ value, records }));
+    await journal.append(records);
     return value;
   }
 
   const action = isUpdate ? "update" : "create";
   await journal.append([{ kind: "intent", object: address, action }]);
-  const value = await observed(walk.session, address, action, prior?.value, async () => {
+  return changer.run(address, action, prior?.value, async () => {
     const { made, errors } = await askProvider(applying, instance, bound, prior, proposal);
     const provisioners = isUpdate ? [] : declaration.resource.provisioners.filter(({ when }) => when === "create");
-    const isUnfinished = !isUpdate && (errors.length > 0 || provisioners.length > 0);
-    await journal.append(recordsOf(applying, change, made && stored(made, isUnfinished)));
+    const isUnfinished = errors.length > 0 || provisioners.length > 0;
+    const records = recordsOf(applying, change, made && stored(made, isUnfinished && !isUpdate));
+    if (made && !isUnfinished) return { value: made.value, records };
+    await journal.append(records);
     if (made === undefined || errors.length > 0) throw new DiagnosticError(errors);
-    if (provisioners.length > 0) {
-      await provision(walk, address, provisioners, {
-        module: instance.module,
-        repeat: instance.repeat,
-        self: made.value,
-      });
-      await journal.append([{ kind: "result", object: address, stored: stored(made, false) }]);
-    }
-    return made.value;
+    await provision(walk, address, provisioners, {
+      module: instance.module,
+      repeat: instance.repeat,
+      self: made.value,
+    });
+    return { value: made.value, records: [resultOf(stored(made, false))] };
   });
-  counts[isUpdate ? "change" : "add"]++;
-  return value;
+}
+
+function resultOf(stored: StoredObject): JournalRecord {
+  return { kind: "result", object: stored.address, stored };
 }
 
 /** Apply decides nothing new: it goes on only if planning again gives what was approved. */
@@ -146,5 +144,5 @@ function recordsOf(
   if (action !== "create-then-delete" || made === undefined || old === undefined) return [result];
   const aside = { ...old, address: { ...address, deposed: randomBytes(4).toString("hex") } };
   deposed.set(id, aside);
-  return [{ kind: "result", object: aside.address, stored: aside }, result];
+  return [resultOf(aside), result];
 }

@@ -59,6 +59,7 @@ async function applyInstance(applying: Applying, instance: ResourceInstance): Pr
   const change = applying.changes.get(id);
   if (!(await preconditionsHold(walk, instance))) return false;
   if (change?.importing) {
+    await applying.changer.catchUp();
     await observed(walk.session, address, "import", change.before, async () => change.before);
     counts.import++;
   }

@@ -6,8 +6,7 @@ import type { Provider } from "../../providers/provider.ts";
 import type { Call } from "../../syntax/tree.ts";
 import { Values } from "../../values/construct.ts";
 import { valueKey } from "../../values/equality.ts";
-import { typeToJson } from "../../values/json-codec.ts";
-import { stringifyJson } from "../../values/json.ts";
+import { typeToJsonText } from "../../values/type-json.ts";
 import type { Value } from "../../values/value.ts";
 import type { ModuleNode } from "../graph/declaration.ts";
 import type { Session } from "../run/session.ts";
@@ -17,9 +16,9 @@ type Answer = Awaited<ReturnType<Provider["callFunction"]>>;
 
 /** One evaluation, over all its passes. */
 interface Evaluation {
-  readonly unanswered: Map<string, () => Promise<Answer>>;
+  unanswered: Map<string, () => Promise<Answer>> | undefined;
   /** What each impure call has given, and how many of those results this pass has used. */
-  readonly impure: Map<Call, { readonly results: Value[]; used: number }>;
+  impure: Map<Call, { readonly results: Value[]; used: number }> | undefined;
 }
 
 /**
@@ -52,25 +51,27 @@ export class FunctionCalls {
     return host;
   }
 
-  async settle<T>(evaluate: () => T): Promise<T> {
-    const evaluation: Evaluation = { unanswered: new Map(), impure: new Map() };
-    for (;;) {
-      this.#current = evaluation;
-      try {
-        const result = evaluate();
-        if (evaluation.unanswered.size === 0) return result;
-      } catch (caught) {
-        if (evaluation.unanswered.size === 0 || !(caught instanceof DiagnosticError)) throw caught;
-      }
-      await Promise.all([...evaluation.unanswered].map(async ([key, ask]) => this.#answers.set(key, await ask())));
-      evaluation.unanswered.clear();
-      for (const calls of evaluation.impure.values()) calls.used = 0;
+  /** Gives a promise only if a provider has to be asked, which is rare. */
+  settle<T>(evaluate: () => T, evaluation: Evaluation = { unanswered: undefined, impure: undefined }): T | Promise<T> {
+    this.#current = evaluation;
+    try {
+      const result = evaluate();
+      if (!evaluation.unanswered) return result;
+    } catch (caught) {
+      if (!evaluation.unanswered || !(caught instanceof DiagnosticError)) throw caught;
     }
+    return this.#answer(evaluation).then(() => this.settle(evaluate, evaluation));
+  }
+
+  async #answer(evaluation: Evaluation): Promise<void> {
+    await Promise.all([...evaluation.unanswered!].map(async ([key, ask]) => this.#answers.set(key, await ask())));
+    evaluation.unanswered = undefined;
+    for (const calls of evaluation.impure?.values() ?? []) calls.used = 0;
   }
 
   /** A later pass gets the same results, or `provider::a::f(uuid())` would never settle. */
   #impure(call: Call, compute: () => Value): Value {
-    const { impure } = this.#current!;
+    const impure = (this.#current!.impure ??= new Map());
     const calls = impure.get(call) ?? { results: [], used: 0 };
     impure.set(call, calls);
     return (calls.results[calls.used++] ??= compute());
@@ -100,10 +101,12 @@ export class FunctionCalls {
     const run = (args: readonly Value[]): Value => {
       const all = Values.tuple(args);
       if (all.hasUnknown) return Values.unknown(signature.returns);
-      const key = [providerId(address), name, stringifyJson(typeToJson(all.type)), valueKey(all)].join("\0");
+      const key = [providerId(address), name, typeToJsonText(all.type), valueKey(all)].join("\0");
       const answer = this.#answers.get(key);
       if (answer === undefined) {
-        this.#current!.unanswered.set(key, () => this.session.providers.any(address).callFunction(name, args));
+        (this.#current!.unanswered ??= new Map()).set(key, () =>
+          this.session.providers.any(address).callFunction(name, args),
+        );
         return Values.unknown(signature.returns);
       }
       if ("value" in answer) return answer.value;

@@ -37,7 +37,7 @@ export class Evaluator implements AsyncDisposable {
     );
   }
 
-  async evaluate(declaration: Declaration, work: PhaseWork): Promise<boolean> {
+  evaluate(declaration: Declaration, work: PhaseWork): boolean | Promise<boolean> {
     const { signal, problems } = this.walk.session;
     return !signal.aborted && problems.attempt(() => this.#evaluate(declaration, work));
   }

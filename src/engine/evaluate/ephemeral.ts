@@ -87,7 +87,11 @@ export class EphemeralResources {
     lease.timer = setTimeout(() => (lease.renewal = this.#call(lease, "renew", renew)), Math.max(0, delay));
   }
 
-  #call({ instance }: Lease, operation: "renew" | "close", call: () => Promise<EphemeralReply>): Promise<boolean> {
+  async #call(
+    { instance }: Lease,
+    operation: "renew" | "close",
+    call: () => Promise<EphemeralReply>,
+  ): Promise<boolean> {
     const { session } = this.walk;
     return session.problems.attempt(async () => {
       await observed(session, instance.address, operation, undefined, async () => {

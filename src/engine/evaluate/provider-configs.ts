@@ -56,8 +56,16 @@ export class ProviderConfigs {
     }
   }
 
-  async bind({ declaration, key }: ProviderBinding, frame: Frame, user: string): Promise<BoundProvider> {
-    if (key === undefined) return this.instance(declaration, undefined, user);
+  bind({ declaration, key }: ProviderBinding, frame: Frame, user: string): BoundProvider | Promise<BoundProvider> {
+    return key ? this.#bindByKey(declaration, key, frame, user) : this.instance(declaration, undefined, user);
+  }
+
+  async #bindByKey(
+    declaration: ProviderDeclaration,
+    key: NonNullable<ProviderBinding["key"]>,
+    frame: Frame,
+    user: string,
+  ): Promise<BoundProvider> {
     while (key.call !== undefined && frame.module.node !== key.call.module) frame = frame.module.caller!;
     const value = await this.walk.value(key.expression, frame);
     const found = value.marks === 0 ? keyOf(value) : undefined;

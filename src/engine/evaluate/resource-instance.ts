@@ -14,6 +14,7 @@ import { checkConditions } from "./conditions.ts";
 import type { ModuleInstance, Repeat } from "./module-instance.ts";
 import type { Frame } from "./scope.ts";
 import type { Expanded, Walk } from "./walk.ts";
+import { decodeBody } from "../../language/decode.ts";
 
 /** One instance that the configuration asks for. `value` is set by the phase that plans or makes it. */
 export interface ResourceInstance extends Frame {
@@ -95,10 +96,16 @@ function conditionsHold(
 }
 
 /** The instance's arguments, with their marks. */
-export async function configOf(walk: Walk, instance: ResourceInstance): Promise<Value> {
+export function configOf(walk: Walk, instance: ResourceInstance): Value | Promise<Value> {
   const { resource, schema } = instance.declaration;
-  const config = await walk.body(resource.body, schema.block, instance);
-  if (!(config.deepMarks & EPHEMERAL) || resource.mode === "ephemeral") return config;
+  return walk.within(instance, (scope) => {
+    const config = decodeBody(resource.body, schema.block, scope);
+    if (config.deepMarks & EPHEMERAL && resource.mode !== "ephemeral") refuseStoredEphemerals(instance, config);
+    return config;
+  });
+}
+
+function refuseStoredEphemerals({ declaration: { resource, schema } }: ResourceInstance, config: Value): void {
   const errors = markedPaths(writeOnlyAsNull(config, schema.block), EPHEMERAL).map((path) =>
     error(
       "Ephemeral value would be stored",
@@ -107,7 +114,6 @@ export async function configOf(walk: Walk, instance: ResourceInstance): Promise<
     ),
   );
   if (errors.length > 0) throw new DiagnosticError(errors);
-  return config;
 }
 
 export async function validateConfig(
@@ -121,14 +127,14 @@ export async function validateConfig(
 }
 
 /** The value of the module's `provider_meta` block for this resource's provider, if there is one. */
-export async function providerMeta(
+export function providerMeta(
   walk: Walk,
   { declaration, module }: Pick<ResourceInstance, "declaration" | "module">,
-): Promise<Value | undefined> {
+): Value | Promise<Value> | undefined {
   const body = declaration.module.config.module.providerMeta.get(declaration.resource.provider.name);
   if (body === undefined) return undefined;
   const schema = schemaOfProvider(walk.session.schemas, declaration.provider.declaration.address).providerMeta;
-  if (schema !== undefined) return unmarkDeep(await walk.body(body, schema, { module }));
+  if (schema !== undefined) return walk.within({ module }, (scope) => unmarkDeep(decodeBody(body, schema, scope)));
   walk.session.problems.report(
     warning("provider_meta is ignored", "This provider takes no module metadata. Remove the block.", body.range),
   );

@@ -14,6 +14,7 @@ import { checkConditions } from "./conditions.ts";
 import type { ModuleInstance } from "./module-instance.ts";
 import { withDeclaredMarks } from "./scope.ts";
 import type { Walk } from "./walk.ts";
+import { evaluate } from "../../language/evaluate.ts";
 
 interface Input {
   readonly value: Value;
@@ -38,11 +39,13 @@ export function evaluateVariable(walk: Walk, declaration: VariableDeclaration): 
 
     const value = withDeclaredMarks(finalValue(variable, input, address, range), variable);
     module.variables.set(variable.name, value);
-    const holds = await checkConditions(
-      walk,
-      { module },
-      { declaration, address, conditions: variable.validations, kind: "variable", lenient: false, range },
-    );
+    const holds =
+      variable.validations.length === 0 ||
+      (await checkConditions(
+        walk,
+        { module },
+        { declaration, address, conditions: variable.validations, kind: "variable", lenient: false, range },
+      ));
     // A module must be valid whatever it is given.
     if (walk.phase === "validate")
       module.variables.set(variable.name, withDeclaredMarks(unknownOf(variable), variable));
@@ -50,10 +53,12 @@ export function evaluateVariable(walk: Walk, declaration: VariableDeclaration): 
   });
 }
 
-async function inputOf(walk: Walk, { name }: Variable, { caller, node }: ModuleInstance): Promise<Input | undefined> {
+function inputOf(walk: Walk, { name }: Variable, { caller, node }: ModuleInstance): Input | Promise<Input> | undefined {
   if (caller === undefined) return walk.options.variables.get(name);
   const expression = node.call?.call.inputs.get(name)?.value;
-  return expression && { value: await walk.value(expression, caller), range: expression.range };
+  return (
+    expression && walk.within(caller, (scope) => ({ value: evaluate(expression, scope), range: expression.range }))
+  );
 }
 
 function unknownOf({ constraint }: Variable): Value {

@@ -76,16 +76,16 @@ export class Walk {
   }
 
   /** `work` is synchronous, and is run again if it called a provider's function that had no answer yet. */
-  within<T>(frame: Frame, work: (scope: Scope) => T): Promise<T> {
+  within<T>(frame: Frame, work: (scope: Scope) => T): T | Promise<T> {
     const scope = new InstanceScope(frame, this.#facts, this.#calls.hostOf(frame.module.node));
     return this.#calls.settle(() => work(scope));
   }
 
-  value(expression: Expression, frame: Frame): Promise<Value> {
+  value(expression: Expression, frame: Frame): Value | Promise<Value> {
     return this.within(frame, (scope) => evaluate(expression, scope));
   }
 
-  body(body: Body, schema: BlockSchema, frame: Frame): Promise<Value> {
+  body(body: Body, schema: BlockSchema, frame: Frame): Value | Promise<Value> {
     return this.within(frame, (scope) => decodeBody(body, schema, scope));
   }
 

@@ -3,16 +3,14 @@ import { isMapping, isSequence, Values } from "../../values/construct.ts";
 import { identical, valueKey } from "../../values/equality.ts";
 import { formatPath } from "../../values/path.ts";
 import { mayBe } from "../../values/refinements.ts";
-import type { Path, SequenceValue, Value } from "../../values/value.ts";
+import type { Path, SequenceValue, UnknownValue, Value } from "../../values/value.ts";
 
 const LONGEST_VALUE_SHOWN = 120;
 
 /** Where `actual` contradicts what `planned` knew. Marks only decide what the messages may show. */
 export function contradictions(planned: Value, actual: Value, path: Path = []): string[] {
   if (planned.kind === "unknown") {
-    return actual.kind === "unknown" || mayBe(planned, actual)
-      ? []
-      : [`${formatPath(path)}: is not of the planned type or range`];
+    return fitsUnknown(planned, actual) ? [] : [`${formatPath(path)}: is not of the planned type or range`];
   }
   if (identical(planned, actual) || (planned.kind === "null" && actual.kind === "null")) return [];
   const inner = contradictionsWithin(planned, actual, path);
@@ -31,14 +29,18 @@ function contradictionsWithin(planned: Value, actual: Value, path: Path): string
     );
   }
   if (!isMapping(planned) || !isMapping(actual) || planned.entries.size !== actual.entries.size) return undefined;
-  const entries = [...planned.entries];
-  if (entries.some(([key]) => !actual.entries.has(key))) return undefined;
-  return entries.flatMap(([key, item]) =>
-    contradictions(item, actual.entries.get(key)!, [
-      ...path,
-      planned.kind === "map" ? { key: Values.string(key) } : key,
-    ]),
-  );
+  for (const key of planned.entries.keys()) if (!actual.entries.has(key)) return undefined;
+  const found: string[][] = [];
+  planned.entries.forEach((item, key) => {
+    const other = actual.entries.get(key)!;
+    if (item.kind === "unknown" ? fitsUnknown(item, other) : identical(item, other)) return;
+    found.push(contradictions(item, other, [...path, planned.kind === "map" ? { key: Values.string(key) } : key]));
+  });
+  return found.length === 0 ? [] : found.flat();
+}
+
+function fitsUnknown(planned: UnknownValue, actual: Value): boolean {
+  return actual.kind === "unknown" || mayBe(planned, actual);
 }
 
 /** Each element on either side needs a counterpart. Several planned ones may have turned out equal. */

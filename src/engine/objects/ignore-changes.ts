@@ -27,7 +27,8 @@ export function withPlannedChangesIgnored(ignored: Resource["ignoreChanges"], pr
 }
 
 /** Where an updated object is sensitive: as it was in the ignored parts, and as configured elsewhere. */
-export function sensitivePathsAfter(ignored: Resource["ignoreChanges"], prior: Value, config: Value): Path[] {
+export function sensitivePathsAfter(ignored: Resource["ignoreChanges"], prior: Value, config: Value): readonly Path[] {
+  if (prior.deepMarks === 0 && config.deepMarks === 0) return [];
   const isIgnored = (path: Path) =>
     ignored === "all" ||
     ignored.some(

@@ -19,22 +19,29 @@ export function faultsOfPlan(members: Members, versions: Versions, path: Path = 
   if (config.kind === "null" && planned.kind === "null") return [];
   if (!isMapping(planned) || config.kind === "null")
     return [fault(path, `planned as ${presence(planned)}, but configured as ${presence(config)}`)];
-  return [...planned.entries].flatMap(([name, value]) => {
-    const { attribute, nest } = memberNamed(members, name);
-    const inner = { prior: memberOf(prior, name), config: memberOf(config, name), planned: value };
-    if (attribute?.writeOnly)
-      return value.kind === "null" ? [] : [fault([...path, name], "a write-only attribute has a value")];
-    if (identical(inner.planned, inner.config) || (attribute && mayDiffer(attribute, inner))) return [];
-    if (nest !== undefined && inner.config.kind !== "unknown") return faultsOfNest(nest, inner, [...path, name]);
-    return [
-      fault(
-        [...path, name],
-        inner.config.kind === "null"
-          ? "planned a value for an attribute that is not computed"
-          : "the planned value is not the configured one",
-      ),
-    ];
+  const faults: string[] = [];
+  planned.entries.forEach((value, name) => {
+    const configured = memberOf(config, name);
+    const attribute = members.attributes.get(name);
+    if (attribute?.writeOnly) {
+      if (value.kind !== "null") faults.push(fault([...path, name], "a write-only attribute has a value"));
+    } else if (!identical(value, configured)) {
+      const inner = { prior: memberOf(prior, name), config: configured, planned: value };
+      if (!attribute || !mayDiffer(attribute, inner)) faults.push(...faultsOfMember(members, name, inner, path));
+    }
   });
+  return faults;
+}
+
+function faultsOfMember(members: Members, name: string, versions: Versions, path: Path): string[] {
+  const { nest } = memberNamed(members, name);
+  const { kind } = versions.config;
+  if (nest !== undefined && kind !== "unknown") return faultsOfNest(nest, versions, [...path, name]);
+  const problem =
+    kind === "null"
+      ? "planned a value for an attribute that is not computed"
+      : "the planned value is not the configured one";
+  return [fault([...path, name], problem)];
 }
 
 function mayDiffer({ computed, optional }: AttributeSchema, { prior, config, planned }: Versions): boolean {

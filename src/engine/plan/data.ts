@@ -46,7 +46,7 @@ async function planRead(
   const config = await configOf(walk, instance);
   const provider = await planning.providers.bind(declaration.provider, instance, id);
   const planLater = (reason: ChangeReason, after: Value) =>
-    draft.add({
+    draft.add(instance.id, {
       address,
       provider: provider.address,
       schema,

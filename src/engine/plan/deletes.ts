@@ -33,7 +33,7 @@ export async function planRemoval(planning: Planning, stored: StoredObject): Pro
   if (prior === undefined) return;
   const dependencies =
     declaration && mode === "destroy" ? dependenciesMeanwhile(planning, declaration, stored) : stored.dependencies;
-  keepPrior(planning, prior, schema, { ...stored, provider, dependencies });
+  keepPrior(planning, id, prior, schema, { ...stored, provider, dependencies });
   if (mode === "refresh-only") return;
 
   const removal = declaration ? undefined : removalOf(graph.removals, address);
@@ -51,7 +51,7 @@ export async function planRemoval(planning: Planning, stored: StoredObject): Pro
     replacePaths: [],
     private: isForgotten ? undefined : await planDelete(planning, prior, access),
   };
-  draft.add(change);
+  draft.add(id, change);
   if (declaration && !address.deposed) refuseProtected(declaration, change);
 }
 

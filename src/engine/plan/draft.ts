@@ -1,9 +1,9 @@
 import {
   formatDeclaration,
   formatModule,
-  formatObject,
   formatResource,
   type InstanceAddress,
+  sameResource,
 } from "../../addresses/resource.ts";
 import type { StoredObject } from "../../state/model.ts";
 import type { Actions } from "../evaluate/actions.ts";
@@ -15,6 +15,7 @@ import type { ImportRequests } from "./imports.ts";
 import type { Invocation, PlanMode, ResourceChange } from "./model.ts";
 import type { MovedState } from "./moves/apply.ts";
 import type { Selection } from "./selection.ts";
+import { copyEntries } from "../../values/key-order.ts";
 
 /** What the parts of one planning share. */
 export interface Planning {
@@ -49,7 +50,7 @@ export class Draft {
   readonly #modified = new Set<string>();
 
   constructor({ objects, origins }: MovedState) {
-    this.objects = new Map(objects);
+    this.objects = copyEntries(objects);
     this.stored = byDeclaration(objects.values());
     this.#origins = origins;
   }
@@ -59,9 +60,9 @@ export class Draft {
     return this.#origins.get(id);
   }
 
-  add(change: ResourceChange): void {
+  add(id: string, change: ResourceChange): void {
     const { address, action } = change;
-    this.changes.set(formatObject(address), change);
+    this.changes.set(id, change);
     if (action === "no-op") return;
     const declaration = formatDeclaration(address);
     this.#pending.set(
@@ -89,11 +90,15 @@ export function modifies({ action }: ResourceChange): boolean {
 
 export function byDeclaration<T extends { readonly address: InstanceAddress }>(items: Iterable<T>): Map<string, T[]> {
   const groups = new Map<string, T[]>();
+  let group: T[] = [];
   for (const item of items) {
-    const id = formatDeclaration(item.address);
-    const group = groups.get(id);
-    if (group === undefined) groups.set(id, [item]);
-    else group.push(item);
+    // A resource's items mostly come together.
+    if (!group[0] || !sameResource(group[0].address, item.address)) {
+      const id = formatDeclaration(item.address);
+      group = groups.get(id) ?? [];
+      groups.set(id, group);
+    }
+    group.push(item);
   }
   return groups;
 }

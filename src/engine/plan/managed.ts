@@ -1,4 +1,4 @@
-import { formatObject, formatResource } from "../../addresses/resource.ts";
+import { formatResource } from "../../addresses/resource.ts";
 import { warning } from "../../diagnostics/diagnostic.ts";
 import type { RemoteObject } from "../../providers/provider.ts";
 import { Values } from "../../values/construct.ts";
@@ -32,8 +32,8 @@ export async function planResource(planning: Planning, declaration: ResourceDecl
   if (planning.replace.size > 0) warnOfMissingKey(planning, instances.all);
 
   const stored = draft.stored.get(declaration.id) ?? [];
-  const claimed = new Set(stored.length > 0 ? instances.all.map(({ id }) => id) : []);
-  const leftovers = stored.filter(({ address }) => !claimed.has(formatObject(address)) && selection.has(address));
+  const claimed = new Set(stored.length > 0 ? instances.all.map(({ id }) => draft.objects.get(id)) : []);
+  const leftovers = stored.filter((object) => !claimed.has(object) && selection.has(object.address));
   const outcomes = await Promise.all([
     eachInstance(
       walk.session,
@@ -50,6 +50,7 @@ async function planInstance(planning: Planning, instance: ResourceInstance): Pro
   const { walk, draft } = planning;
   const { declaration, address, id } = instance;
   const { schema } = declaration;
+  const { replaceTriggeredBy, actionTriggers } = declaration.resource;
   const access = await accessToInstance(walk, planning.providers, instance);
   const stored = draft.objects.get(id);
   const importing = stored ? undefined : planning.imports.of(id);
@@ -63,18 +64,12 @@ async function planInstance(planning: Planning, instance: ResourceInstance): Pro
   try {
     if (!(await preconditionsHold(walk, instance))) return false;
     if (planning.mode === "normal") {
-      const forced = prior && (await forcedReplacement(planning, instance, tainted));
+      const triggered = prior !== undefined && replaceTriggeredBy.length > 0 && (await isTriggered(planning, instance));
+      const forced = prior && forcedReplacement(triggered, tainted, planning.replace.has(id));
       const proposal = await proposeChange(walk, instance, access.provider, tainted ? undefined : prior, {
         forceReplace: forced !== undefined,
       });
-      change = {
-        address,
-        previousAddress: draft.originOf(id),
-        provider,
-        schema,
-        importing,
-        ...outcome(planning, instance, prior, proposal, forced),
-      };
+      change = changeOf(planning, instance, provider, importing, prior, proposal, forced);
     }
   } finally {
     const isSettled = stored === undefined || change?.action === "no-op";
@@ -82,7 +77,7 @@ async function planInstance(planning: Planning, instance: ResourceInstance): Pro
       ? planning.dependenciesOf(declaration)
       : dependenciesMeanwhile(planning, declaration, stored);
     if (prior)
-      keepPrior(planning, prior, schema, {
+      keepPrior(planning, id, prior, schema, {
         address,
         provider,
         tainted,
@@ -93,31 +88,28 @@ async function planInstance(planning: Planning, instance: ResourceInstance): Pro
 
   instance.value = change?.after ?? prior?.value ?? Values.unknown(impliedType(schema.block));
   if (change !== undefined) {
-    draft.add(change);
+    draft.add(id, change);
     refuseProtected(declaration, change);
-    if (declaration.resource.actionTriggers.length > 0) await planTriggered(planning, instance, "before");
+    if (actionTriggers.length > 0) await planTriggered(planning, instance, "before");
   }
   return postconditionsHold(walk, instance, instance.value);
 }
 
-async function forcedReplacement(
-  planning: Planning,
-  instance: ResourceInstance,
-  tainted: boolean,
-): Promise<ChangeReason | undefined> {
-  if (instance.declaration.resource.replaceTriggeredBy.length > 0 && (await isTriggered(planning, instance)))
-    return "replace_by_triggers";
+function forcedReplacement(triggered: boolean, tainted: boolean, requested: boolean): ChangeReason | undefined {
+  if (triggered) return "replace_by_triggers";
   if (tainted) return "replace_because_tainted";
-  return planning.replace.has(instance.id) ? "replace_by_request" : undefined;
+  return requested ? "replace_by_request" : undefined;
 }
 
-function outcome(
+function changeOf(
   planning: Planning,
-  { declaration }: ResourceInstance,
+  { declaration, address, id }: ResourceInstance,
+  provider: ResourceChange["provider"],
+  importing: ResourceChange["importing"],
   prior: RemoteObject | undefined,
   proposal: Proposal,
   forced: ChangeReason | undefined,
-) {
+): ResourceChange {
   const { planned, replacePaths } = proposal;
   const replacement: ChangeAction = planning.createsFirst(declaration) ? "create-then-delete" : "delete-then-create";
   const action = forced !== undefined || proposal.action === "replace" ? replacement : proposal.action;
@@ -127,6 +119,11 @@ function outcome(
   // Sharing the value halves the memory of a plan in which little changes.
   const after = action === "no-op" ? before : planned.value;
   return {
+    address,
+    previousAddress: planning.draft.originOf(id),
+    provider,
+    schema: declaration.schema,
+    importing,
     action,
     reason,
     before,

@@ -1,5 +1,4 @@
 import { formatProvider } from "../../addresses/provider.ts";
-import { formatObject } from "../../addresses/resource.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import type { Provider, RemoteObject, ResourceSchema } from "../../providers/provider.ts";
 import type { StoredObject } from "../../state/model.ts";
@@ -16,6 +15,7 @@ import { accept, type Subject } from "../run/replies.ts";
 import type { Session } from "../run/session.ts";
 import { decodeIdentity, encodeStored, type Placement } from "../stored.ts";
 import type { Planning } from "./draft.ts";
+import { sameObject } from "../../state/compare.ts";
 
 /** Brings a stored object up to its provider's schema and to reality, and notes the drift. Undefined if it is gone. */
 export async function refreshStored(
@@ -56,23 +56,27 @@ export async function refreshStored(
 /** Puts an object in the plan's prior state. */
 export function keepPrior(
   { draft }: Planning,
+  id: string,
   object: RemoteObject,
   schema: ResourceSchema,
   placement: Placement,
 ): void {
-  draft.objects.set(formatObject(placement.address), encodeStored(object, schema, placement));
+  const fresh = encodeStored(object, schema, placement);
+  const old = draft.objects.get(id);
+  // An unchanged object stays the very one that was read, which saves memory, and comparing it again to apply.
+  if (!old || !sameObject(old, fresh)) draft.objects.set(id, fresh);
 }
 
 /** Asks the provider what an object is like now. If nothing changed, the value is the very one that was given. */
 export async function read(session: Session, current: RemoteObject, access: Access): Promise<RemoteObject> {
   const { address, schema, meta } = access;
   const provider = await access.provider.get();
-  const subject = { ...access.subject, values: [current.value] };
+  const subject = { address: access.subject.address, block: access.subject.block, values: [current.value] };
   const plain = unmarkDeep(current.value);
   let found = current;
   await observed(session, address, "refresh", current.value, async () => {
     const reply = accept(
-      await provider.read(address.type, { ...current, value: plain }, meta),
+      await provider.read(address.type, plain === current.value ? current : { ...current, value: plain }, meta),
       subject,
       session.problems.report,
     );

@@ -46,17 +46,23 @@ interface Stop {
 }
 
 class Trace {
-  readonly #stops = new Map<string, Stop>();
+  readonly #stops: Stop[] = [];
+  readonly #seen = new Map<Declaration, Set<string>>();
   readonly #found = new Map<string, Plan["relevantAttributes"][number]>();
+  /** The instances of a module share these. */
+  readonly #bodyReferences = new Map<string, readonly Traversal[]>();
 
   follow(declaration: Declaration, at: ModuleAddress, names: readonly string[] = []): void {
-    const id = `${formatModule(at)} ${declaration.id} ${names.join(".")}`;
-    if (!this.#stops.has(id)) this.#stops.set(id, { declaration, at, names });
+    const place = names.length === 0 ? formatModule(at) : `${formatModule(at)} ${names.join(".")}`;
+    const places = this.#seen.get(declaration) ?? new Set();
+    if (places.has(place)) return;
+    this.#seen.set(declaration, places.add(place));
+    this.#stops.push({ declaration, at, names });
   }
 
   finish(): Plan["relevantAttributes"] {
     // The loop also meets the stops that it adds.
-    for (const stop of this.#stops.values()) this.#visit(stop);
+    for (const stop of this.#stops) this.#visit(stop);
     return [...this.#found.keys()].sort().map((id) => this.#found.get(id)!);
   }
 
@@ -76,7 +82,10 @@ class Trace {
         return;
       case "resource": {
         const { body, repetition } = declaration.resource;
-        const { references } = usesOfBody(body, declaration.schema.block, names);
+        const part = `${declaration.id} ${names.join(".")}`;
+        const references =
+          this.#bodyReferences.get(part) ?? usesOfBody(body, declaration.schema.block, names).references;
+        this.#bodyReferences.set(part, references);
         for (const reference of references) this.#reference(reference, module, at);
         if (repetition && references.some(({ root }) => root === "count" || root === "each")) {
           this.#expression(repetition.expression, module, at);

@@ -4,6 +4,7 @@ import { providerOfStored } from "../graph/provider-binding.ts";
 import type { Planning } from "./draft.ts";
 import type { PlanStep, ResourceChange } from "./model.ts";
 import { StepGraph } from "./step-graph.ts";
+import { sameDependencies } from "../../state/compare.ts";
 
 /** Objects of one resource that are deleted under the same orderings. */
 interface Deletion {
@@ -70,7 +71,8 @@ function groupDeletions(
 ): Map<string, Deletion[]> {
   const groups = new Map<string, Deletion[]>();
   let step = firstStep;
-  for (const [index, { address, action }] of changes.entries()) {
+  for (let index = 0; index < changes.length; index++) {
+    const { address, action } = changes[index]!;
     if (!action.includes("delete") && action !== "forget") continue;
     const stored = draft.objects.get(formatObject(address))!;
     const { dependencies } = stored;
@@ -87,7 +89,7 @@ function groupDeletions(
         other.isLate === isLate &&
         other.isReplaced === isReplaced &&
         other.provider === provider &&
-        sameList(other.dependencies, dependencies),
+        sameDependencies(other.dependencies, dependencies),
     );
     if (group) group.changes.push(index);
     else siblings.push({ step: step++, resource, provider, dependencies, isLate, isReplaced, changes: [index] });
@@ -162,8 +164,4 @@ function orderAround(
       }
     }
   }
-}
-
-function sameList(a: readonly string[], b: readonly string[]): boolean {
-  return a === b || (a.length === b.length && a.every((id, index) => id === b[index]));
 }

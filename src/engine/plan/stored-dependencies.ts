@@ -2,6 +2,7 @@ import { compareStrings } from "../../values/key-order.ts";
 import type { StoredObject } from "../../state/model.ts";
 import type { ResourceDeclaration } from "../graph/declaration.ts";
 import type { Planning } from "./draft.ts";
+import { sameDependencies } from "../../state/compare.ts";
 
 /**
  * What an object depends on until its change is made: all that it was made with, and all that its block names now.
@@ -15,7 +16,7 @@ export function dependenciesMeanwhile(
 ): readonly string[] {
   if (!planning.refresh) return stored;
   const configured = planning.dependenciesOf(declaration);
-  if (stored.length === configured.length && stored.every((id, index) => id === configured[index])) return configured;
+  if (sameDependencies(stored, configured)) return configured;
   const known = new Set(stored);
   const isReversed = (id: string) =>
     planning.draft.stored.get(id)?.some(({ dependencies }) => dependencies.includes(declaration.id));

@@ -13,28 +13,36 @@ export function labelOf(object: Value | undefined): ObjectLabel | undefined {
   return undefined;
 }
 
+/** Tells that an operation starts. One of the two results tells how it ends; `fail` throws its argument on. */
+export function beginOperation(
+  { emit }: Session,
+  object: ObjectAddress,
+  operation: Operation,
+  before: Value | undefined,
+) {
+  const started = performance.now();
+  emit({ type: "operation-started", object, operation, label: labelOf(before) });
+  return {
+    complete(after: Value): Value {
+      const elapsedMs = performance.now() - started;
+      emit({ type: "operation-completed", object, operation, label: labelOf(after), elapsedMs });
+      return after;
+    },
+    fail(caught: unknown): never {
+      emit({ type: "operation-failed", object, operation, elapsedMs: performance.now() - started });
+      throw caught;
+    },
+  };
+}
+
 /** Tells that an operation starts and how it ends. `work` gives the object that it leaves. */
-export async function observed(
+export function observed(
   session: Session,
   object: ObjectAddress,
   operation: Operation,
   before: Value | undefined,
   work: () => Promise<Value>,
 ): Promise<Value> {
-  const started = performance.now();
-  session.emit({ type: "operation-started", object, operation, label: labelOf(before) });
-  try {
-    const after = await work();
-    session.emit({
-      type: "operation-completed",
-      object,
-      operation,
-      label: labelOf(after),
-      elapsedMs: performance.now() - started,
-    });
-    return after;
-  } catch (caught) {
-    session.emit({ type: "operation-failed", object, operation, elapsedMs: performance.now() - started });
-    throw caught;
-  }
+  const { complete, fail } = beginOperation(session, object, operation, before);
+  return work().then(complete, fail);
 }

@@ -20,14 +20,19 @@ export class Problems {
   };
 
   /** Runs work that others do not depend on for going on: its errors are kept, and make the result false. */
-  async attempt(work: () => Promise<boolean | void>): Promise<boolean> {
+  attempt(work: () => unknown): boolean | Promise<boolean> {
     try {
-      return (await work()) !== false;
+      const result = work();
+      return result instanceof Promise ? result.then(isNotFalse, this.#keep) : isNotFalse(result);
     } catch (caught) {
-      for (const diagnostic of diagnosticsOf(caught)) this.report(diagnostic);
-      return false;
+      return this.#keep(caught);
     }
   }
+
+  readonly #keep = (caught: unknown): false => {
+    for (const diagnostic of diagnosticsOf(caught)) this.report(diagnostic);
+    return false;
+  };
 
   get failed(): boolean {
     return this.#errors.length > 0;
@@ -41,6 +46,10 @@ export class Problems {
   throwErrors(): void {
     if (this.failed) throw new DiagnosticError(this.#errors.toSorted(byPlace));
   }
+}
+
+function isNotFalse(result: unknown): boolean {
+  return result !== false;
 }
 
 function byPlace(a: Diagnostic, b: Diagnostic): number {

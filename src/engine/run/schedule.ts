@@ -5,7 +5,7 @@
 export function runInOrder<T>(
   nodes: readonly T[],
   after: (node: T) => Iterable<T>,
-  run: (node: T) => Promise<boolean>,
+  run: (node: T) => boolean | Promise<boolean>,
 ): Promise<ReadonlySet<T>> {
   const entries = new Map(nodes.map((node) => [node, { node, waiting: 0, followers: [] as T[] }]));
   for (const entry of entries.values()) {

@@ -82,5 +82,5 @@ export function eachInstance<T>(
   items: readonly T[],
   work: (item: T) => Promise<boolean | void>,
 ): Promise<boolean> {
-  return slots.each(items, async (item) => !signal.aborted && problems.attempt(() => work(item)));
+  return slots.each(items, (item) => !signal.aborted && problems.attempt(() => work(item)));
 }

@@ -1,6 +1,6 @@
 interface Batch {
   readonly size: number;
-  readonly run: (index: number) => Promise<boolean>;
+  readonly run: (index: number) => Promise<boolean> | boolean;
   readonly resolve: (succeeded: boolean) => void;
   readonly reject: (bug: unknown) => void;
   readonly bugs: unknown[];
@@ -19,7 +19,7 @@ export class Slots {
   }
 
   /** Resolves when all have ended, to whether all succeeded. */
-  each<T>(items: readonly T[], work: (item: T) => Promise<boolean>): Promise<boolean> {
+  each<T>(items: readonly T[], work: (item: T) => Promise<boolean> | boolean): Promise<boolean> {
     if (items.length === 0) return Promise.resolve(true);
     return new Promise((resolve, reject) => {
       const run = (index: number) => work(items[index]!);

@@ -1,11 +1,12 @@
 import { pathFromJson, pathToJson } from "../../state/paths.ts";
-import { typeFromJson, typeToJson } from "../../values/json-codec.ts";
+import { typeFromJson } from "../../values/json-codec.ts";
 import { isJsonArray, parseJson, stringifyJson } from "../../values/json.ts";
 import { markedPaths, markPaths, unmarkDeep } from "../../values/marks.ts";
 import { decodeMsgpack, encodeMsgpack } from "../../values/msgpack.ts";
 import { type Type, Types } from "../../values/types.ts";
 import { type Path, SENSITIVE, type Value } from "../../values/value.ts";
 import type { ValueRecord } from "./format.ts";
+import { typeToJsonText } from "../../values/type-json.ts";
 
 export function writePaths(paths: readonly Path[]): string | undefined {
   return paths.length === 0 ? undefined : stringifyJson(paths.map(pathToJson));
@@ -21,12 +22,12 @@ export class ValueWriter {
   readonly #types = new Map<Type, number>();
 
   get types(): string[] {
-    return Array.from(this.#types.keys(), (type) => stringifyJson(typeToJson(type)));
+    return Array.from(this.#types.keys(), typeToJsonText);
   }
 
   write(value: Value, type?: Type): ValueRecord {
     if (type && !this.#types.has(type)) this.#types.set(type, this.#types.size);
-    const data = Buffer.from(encodeMsgpack(unmarkDeep(value), type ?? Types.dynamic)).toString("base64");
+    const data = encodeMsgpack(unmarkDeep(value), type ?? Types.dynamic).toString("base64");
     return { data, type: type && this.#types.get(type), sensitive: writePaths(markedPaths(value, SENSITIVE)) };
   }
 }

@@ -4,6 +4,8 @@ import type { DiskFile } from "../../backends/local/disk.ts";
 import { encodeGroup, encodeHeader, type JournalEntry, type JournalHeader } from "../../state/journal-format.ts";
 import { companionFile, type Site } from "./site.ts";
 
+const MOST_PADDING = 256 * 1024;
+
 /** Writes a journal. Entries that arrive while one sync is under way share the next. The file is made on first use. */
 export class JournalFile implements Disposable {
   readonly path: string;
@@ -12,6 +14,8 @@ export class JournalFile implements Disposable {
   #file: DiskFile | undefined;
   /** The end of the last synced line. A line that failed is written over. */
   #length = 0;
+  /** The end of the blanks that follow it. A sync that need not record a new size is twice as fast. */
+  #room = 0;
   #waiting: JournalEntry[] = [];
   #nextSync: Promise<void> | undefined;
   #lastSync: Promise<unknown> = Promise.resolve();
@@ -51,10 +55,16 @@ export class JournalFile implements Disposable {
     const line = await encodeGroup(group, seal);
     const bytes = isFirst ? Buffer.concat([await encodeHeader(this.#header, seal), line]) : line;
     this.#file ??= disk.open(this.path);
+    const end = this.#length + bytes.length;
     this.#file.write(bytes, this.#length);
+    if (end > this.#room) {
+      const padding = Buffer.alloc(Math.min(this.#length, MOST_PADDING), " ");
+      this.#file.write(padding, end);
+      this.#room = end + padding.length;
+    }
     await this.#file.sync();
     if (isFirst) await disk.syncFolder(path.dirname(this.path));
-    this.#length += bytes.length;
+    this.#length = end;
   }
 
   /** For when the stored state holds all of it. */

@@ -41,6 +41,11 @@ export class LiveChange implements Journal, Disposable {
     this.#savesEachStep = saveEachStep;
   }
 
+  /** Where a result is safe only in the backend, an intent in the file says nothing of it. */
+  get keepsOrder(): boolean {
+    return !this.#savesEachStep;
+  }
+
   async append(records: readonly JournalRecord[]): Promise<void> {
     const facts = records.filter(({ kind }) => kind !== "intent");
     const accepted = this.#failure ? facts : records;

@@ -66,7 +66,7 @@ export class PluginProvider implements Provider {
     const session = await this.#session();
     const request = { type, version: stored.version, stored: encodeStored(stored) };
     const reply = await session.connection.call(calls.upgrade, request);
-    return { ...decodeReply(reply), ...session.decodeObject("managed", type, reply) };
+    return session.decodeObjectReply("managed", type, reply);
   }
 
   async upgradeIdentity(type: string, version: number, json: Json) {
@@ -92,7 +92,7 @@ export class PluginProvider implements Provider {
       sourceIdentity: sourceIdentity && encodeStored(sourceIdentity),
       sourceIdentityVersion: sourceIdentity?.version,
     });
-    return { ...decodeReply(reply), ...session.decodeObject("managed", type, reply) };
+    return session.decodeObjectReply("managed", type, reply);
   }
 
   async import(type: string, by: { readonly id: string } | { readonly identity: Value }) {
@@ -105,15 +105,16 @@ export class PluginProvider implements Provider {
 
   async read(type: string, current: RemoteObject, meta?: Value) {
     const session = await this.#session();
+    const encoded = session.encode("managed", type, current.value);
     const reply = await session.connection.call(calls.read, {
       type,
-      value: session.encode("managed", type, current.value),
+      value: encoded,
       private: encodePrivate(current.private),
       identity: session.encodeIdentity(type, current.identity),
       meta: session.encodeMeta(meta),
       capabilities,
     });
-    return { ...decodeReply(reply), ...session.decodeObject("managed", type, reply) };
+    return session.decodeObjectReply("managed", type, reply, { value: current.value, encoded });
   }
 
   async plan(type: string, request: ChangeRequest) {
@@ -121,33 +122,33 @@ export class PluginProvider implements Provider {
     if (request.next.value.kind === "null" && !session.schema.plansDestroy) {
       return { ...request.prior, value: request.next.value, diagnostics: [], requiresReplace: [], legacyTypes: false };
     }
-    const reply = await session.connection.call(calls.plan, encodeChange(session, type, request, request.prior));
+    const change = encodeChange(session, type, request, request.prior);
+    const reply = await session.connection.call(calls.plan, change);
+    const sent = { value: request.prior.value, encoded: change.prior };
     return {
-      ...decodeReply(reply),
-      ...session.decodeObject("managed", type, reply),
       requiresReplace: reply.requiresReplace.map(decodePath),
       legacyTypes: reply.legacyTypes,
+      ...session.decodeObjectReply("managed", type, reply, sent),
     };
   }
 
   async apply(type: string, request: ChangeRequest) {
     const session = await this.#session();
     const reply = await session.connection.call(calls.apply, encodeChange(session, type, request, request.next));
-    return { ...decodeReply(reply), ...session.decodeObject("managed", type, reply), legacyTypes: reply.legacyTypes };
+    return { legacyTypes: reply.legacyTypes, ...session.decodeObjectReply("managed", type, reply) };
   }
 
   async readData(type: string, config: Value, meta?: Value) {
     const session = await this.#session();
     const request = { ...configured(session, "data", type, config), meta: session.encodeMeta(meta) };
     const reply = await session.connection.call(calls.readData, request);
-    return { ...decodeReply(reply), ...session.decodeObject("data", type, reply) };
+    return session.decodeObjectReply("data", type, reply);
   }
 
   async openEphemeral(type: string, config: Value) {
     const session = await this.#session();
     const reply = await session.connection.call(calls.openEphemeral, configured(session, "ephemeral", type, config));
-    const renewAt = decodeTime(reply.renewAt);
-    return { ...decodeReply(reply), ...session.decodeObject("ephemeral", type, reply), renewAt };
+    return { renewAt: decodeTime(reply.renewAt), ...session.decodeObjectReply("ephemeral", type, reply) };
   }
 
   async renewEphemeral(type: string, privateData: string | undefined) {
@@ -211,10 +212,15 @@ function configured(session: Session, kind: SchemaKind, type: string, config: Va
 
 /** `carried` is the object whose private data and identity go along: the prior one to plan, the planned to apply. */
 function encodeChange(session: Session, type: string, request: ChangeRequest, carried: RemoteObject) {
+  const config = session.encode("managed", type, request.config);
+  const prior = session.encode("managed", type, request.prior.value);
+  const next = request.next.value;
   return {
-    ...configured(session, "managed", type, request.config),
-    prior: session.encode("managed", type, request.prior.value),
-    next: session.encode("managed", type, request.next.value),
+    type,
+    capabilities,
+    config,
+    prior,
+    next: next === request.config ? config : session.encode("managed", type, next),
     private: encodePrivate(carried.private),
     identity: session.encodeIdentity(type, carried.identity),
     meta: session.encodeMeta(request.meta),

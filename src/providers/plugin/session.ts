@@ -3,15 +3,20 @@ import { Values } from "../../values/construct.ts";
 import { impliedType } from "../../values/schema-values.ts";
 import type { Type } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
-import type { RemoteObject, ResourceSchema, SchemaKind } from "../provider.ts";
+import type { ObjectReply, RemoteObject, ResourceSchema, SchemaKind } from "../provider.ts";
 import type { Connection } from "./connection.ts";
 import type { PluginSchema } from "./schema.ts";
-import { decodePrivate, decodeValue, encodeValue, type WireValue } from "./wire-values.ts";
+import { decodePrivate, decodeReply, decodeValue, encodeValue, type WireReply, type WireValue } from "./wire-values.ts";
 
 interface WireObject {
   readonly value: WireValue;
   readonly private?: Uint8Array;
   readonly identity?: { readonly data: WireValue } | undefined;
+}
+
+interface Sent {
+  readonly value: Value;
+  readonly encoded: { readonly msgpack: Uint8Array };
 }
 
 /** A plugin that is ready for calls, with the schema that says how its values are encoded. */
@@ -43,13 +48,21 @@ export class Session {
     return encodeValue(meta ?? Values.null(type), type);
   }
 
-  decodeObject(kind: SchemaKind, type: string, wire: WireObject): RemoteObject {
+  /** Most objects come back as they were `sent`, and then need no decoding. */
+  decodeObject(kind: SchemaKind, type: string, wire: WireObject, sent?: Sent): RemoteObject {
     const identity = wire.identity && this.decodeIdentity(type, wire.identity.data);
+    const isEcho = sent && wire.value && Buffer.compare(sent.encoded.msgpack, wire.value.msgpack) === 0;
     return {
-      value: this.decode(wire.value, impliedType(this.#resource(kind, type).block), type),
+      value: isEcho ? sent.value : this.decode(wire.value, impliedType(this.#resource(kind, type).block), type),
       private: decodePrivate(wire.private),
       identity: identity?.kind === "null" ? undefined : identity,
     };
+  }
+
+  decodeObjectReply(kind: SchemaKind, type: string, wire: WireObject & WireReply, sent?: Sent): ObjectReply {
+    const object = this.decodeObject(kind, type, wire, sent);
+    const { diagnostics } = decodeReply(wire);
+    return { diagnostics, value: object.value, private: object.private, identity: object.identity };
   }
 
   decodeIdentity(type: string, wire: WireValue): Value {

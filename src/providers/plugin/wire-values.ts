@@ -11,6 +11,10 @@ import type { Decoded } from "./protobuf.ts";
 
 export type WireValue = Decoded<typeof DynamicValue> | undefined;
 
+export interface WireReply {
+  readonly diagnostics: readonly Decoded<typeof Diagnostic>[];
+}
+
 export function encodeValue(value: Value, type: Type): { readonly msgpack: Uint8Array } {
   return { msgpack: encodeMsgpack(value, type) };
 }
@@ -43,7 +47,7 @@ export function decodePath({ steps }: Decoded<typeof AttributePath>): Path {
   });
 }
 
-export function decodeReply(reply: { readonly diagnostics: readonly Decoded<typeof Diagnostic>[] }): Reply {
+export function decodeReply(reply: WireReply): Reply {
   const diagnostics = reply.diagnostics.map(({ severity, summary, detail, path }): ProviderDiagnostic => {
     const place = path?.steps.length ? decodePath(path) : undefined;
     return { severity: severity === WARNING ? "warning" : "error", summary, detail, path: place };

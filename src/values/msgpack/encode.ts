@@ -1,19 +1,19 @@
-import { isMapping, isSequence } from "../construct.ts";
-import { stringifyJson } from "../json.ts";
+import { isSequence } from "../construct.ts";
 import { compareNumbers, formatNumber, fromDouble, isWhole, type Num, toBigInt, toDouble } from "../number.ts";
 import { safePrefix } from "../refinements.ts";
-import { typeToJson } from "../type-json.ts";
+import { typeToJsonText } from "../type-json.ts";
 import { childType } from "../type-relations.ts";
 import type { Type } from "../types.ts";
-import type { Refinements, Value } from "../value.ts";
+import type { MappingValue, Refinements, SequenceValue, Value } from "../value.ts";
 import { REFINED_UNKNOWN, REFINEMENT_KEYS } from "./format.ts";
 import { MsgpackWriter } from "./writer.ts";
 
 /** Readers refuse refinements of more than 1 KiB, and a UTF-16 unit takes at most three bytes. */
 const LONGEST_PREFIX = 255;
+const ZERO = Uint8Array.of(0);
 
 /** The plugin protocol's form of a value that conforms to `type`. Ignores marks. */
-export function encodeMsgpack(value: Value, type: Type): Uint8Array {
+export function encodeMsgpack(value: Value, type: Type): Buffer {
   const writer = new MsgpackWriter();
   writeValue(writer, value, type);
   return writer.finish();
@@ -22,22 +22,27 @@ export function encodeMsgpack(value: Value, type: Type): Uint8Array {
 function writeValue(writer: MsgpackWriter, value: Value, type: Type | undefined): void {
   if (type?.kind === "dynamic" && value.type.kind !== "dynamic") {
     writer.arrayOf(2);
-    writer.binary(Buffer.from(stringifyJson(typeToJson(value.type))));
+    writer.binaryText(typeToJsonText(value.type));
     writeValue(writer, value, undefined);
-  } else if (isSequence(value)) {
+  } else if (value.kind === "string") writer.string(value.value);
+  else if (value.kind === "null") writer.nil();
+  else if (value.kind === "unknown") writeUnknown(writer, value.refinements);
+  else if (value.kind === "number") writeNumber(writer, value.value);
+  else if (value.kind === "bool") writer.bool(value.value);
+  else writeContainer(writer, value, type);
+}
+
+function writeContainer(writer: MsgpackWriter, value: SequenceValue | MappingValue, type: Type | undefined): void {
+  if (isSequence(value)) {
     writer.arrayOf(value.items.length);
     value.items.forEach((item, i) => writeValue(writer, item, type && childType(type, i)));
-  } else if (isMapping(value)) {
+  } else {
     writer.mapOf(value.entries.size);
     value.entries.forEach((child, key) => {
       writer.string(key);
       writeValue(writer, child, type && childType(type, key));
     });
-  } else if (value.kind === "null") writer.nil();
-  else if (value.kind === "unknown") writeUnknown(writer, value.refinements);
-  else if (value.kind === "number") writeNumber(writer, value.value);
-  else if (value.kind === "string") writer.string(value.value);
-  else writer.bool(value.value);
+  }
 }
 
 function writeNumber(writer: MsgpackWriter, n: Num): void {
@@ -51,7 +56,7 @@ function writeUnknown(writer: MsgpackWriter, refinements: Refinements): void {
   const present = REFINEMENT_KEYS.filter((name) =>
     name === "maxLength" ? refinements[name] !== undefined : refinements[name],
   );
-  if (present.length === 0) return writer.extension(0, Uint8Array.of(0));
+  if (present.length === 0) return writer.extension(0, ZERO);
   const inner = new MsgpackWriter();
   inner.mapOf(present.length);
   for (const name of present) {

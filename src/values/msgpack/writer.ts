@@ -1,9 +1,15 @@
+const ASCII = /^[\0-\x7f]*$/;
+
+function byteLength(text: string): number {
+  return ASCII.test(text) ? text.length : Buffer.byteLength(text);
+}
+
 /** Writes msgpack items, each in its shortest form. */
 export class MsgpackWriter {
   private buffer = Buffer.allocUnsafe(256);
   private length = 0;
 
-  finish(): Uint8Array {
+  finish(): Buffer {
     return this.buffer.subarray(0, this.length);
   }
 
@@ -38,17 +44,16 @@ export class MsgpackWriter {
   }
 
   string(text: string): void {
-    if (text.length < 32 && this.shortAscii(text)) return;
-    const size = Buffer.byteLength(text);
+    const size = byteLength(text);
     if (size < 32) this.tagged(0xa0 | size);
     else this.sized(size, 0xd9, 0xda, 0xdb);
-    this.reserve(size);
-    this.length += this.buffer.write(text, this.length);
+    this.text(text, size);
   }
 
-  binary(bytes: Uint8Array): void {
-    this.sized(bytes.length, 0xc4, 0xc5, 0xc6);
-    this.raw(bytes);
+  binaryText(text: string): void {
+    const size = byteLength(text);
+    this.sized(size, 0xc4, 0xc5, 0xc6);
+    this.text(text, size);
   }
 
   arrayOf(count: number): void {
@@ -69,18 +74,13 @@ export class MsgpackWriter {
     this.raw(bytes);
   }
 
-  /** Most strings are such, and for them Buffer's calls cost more than the copying. False if it is not ASCII. */
-  private shortAscii(text: string): boolean {
-    this.reserve(1 + text.length);
+  private text(text: string, size: number): void {
+    this.reserve(size);
     const { buffer, length: start } = this;
-    for (let i = 0; i < text.length; i++) {
-      const code = text.charCodeAt(i);
-      if (code > 0x7f) return false;
-      buffer[start + 1 + i] = code;
-    }
-    buffer[start] = 0xa0 | text.length;
-    this.length += 1 + text.length;
-    return true;
+    // For short ASCII, which most text is, Buffer's call costs more than the copying.
+    if (size === text.length && size < 24) for (let i = 0; i < size; i++) buffer[start + i] = text.charCodeAt(i);
+    else buffer.write(text, start);
+    this.length += size;
   }
 
   private sized(size: number, tag8: number | undefined, tag16: number, tag32: number): void {
@@ -92,7 +92,8 @@ export class MsgpackWriter {
   private tagged(tag: number, width = 0, unsigned = 0): void {
     this.reserve(1 + width);
     this.buffer[this.length++] = tag;
-    if (width > 0) this.length = this.buffer.writeUIntBE(unsigned, this.length, width);
+    if (width === 1) this.buffer[this.length++] = unsigned;
+    else if (width > 0) this.length = this.buffer.writeUIntBE(unsigned, this.length, width);
   }
 
   private raw(bytes: Uint8Array): void {

@@ -11,8 +11,8 @@ import {
   isChanged,
   isEmpty,
   isSensitive,
+  keysOf,
   memberOf,
-  membersOf,
   type Pair,
   sensitiveDiff,
   unknownDiff,
@@ -23,7 +23,10 @@ import { compareValues } from "./values.ts";
 
 /** Compares two objects of a resource. A null one does not exist. */
 export function compareObjects(before: Value, after: Value, schema: BlockSchema, replacePaths: readonly Path[] = []) {
-  return compareBlocks(withoutNulls({ before, after, replace: pathTree(replacePaths) }), schema);
+  return compareBlocks(
+    withoutNulls({ before, after, replace: replacePaths.length > 0 ? pathTree(replacePaths) : undefined }),
+    schema,
+  );
 }
 
 function compareBlocks(pair: Pair, schema: BlockSchema): Diff {
@@ -39,15 +42,18 @@ function compareBlocks(pair: Pair, schema: BlockSchema): Diff {
 
 /** The legacy SDK stores "" for a string that is not set. It is shown only where it is the cause of a replacement. */
 function withoutEmptyStrings(pair: Pair): Pair {
-  const unlessEmpty = (value: Value | undefined) => (value?.kind === "string" && !value.value ? undefined : value);
   const set = withoutNulls(pair);
   const filled = { before: unlessEmpty(set.before), after: unlessEmpty(set.after), replace: pair.replace };
   return isEmpty(filled) && pair.replace?.ends ? set : filled;
 }
 
+function unlessEmpty(value: Value | undefined): Value | undefined {
+  return value?.kind === "string" && !value.value ? undefined : value;
+}
+
 function compareAttributes(pair: Pair, schemas: BlockSchema["attributes"], unset: (pair: Pair) => Pair) {
   const diffs = new Map<string, Diff>();
-  for (const [name, schema] of schemas) {
+  schemas.forEach((schema, name) => {
     const member = unset(memberOf(pair, name));
     if (schema.writeOnly) {
       // Nobody knows its old value, so it counts as changed whenever what holds it does.
@@ -55,7 +61,7 @@ function compareAttributes(pair: Pair, schemas: BlockSchema["attributes"], unset
       const diff = diffOf(pair, changed, { kind: "write-only" });
       diffs.set(name, { ...diff, forces: false });
     } else if (!isEmpty(member)) diffs.set(name, compareAttribute(member, schema));
-  }
+  });
   return diffs;
 }
 
@@ -77,7 +83,7 @@ function compareNested(pair: Pair, { nesting, attributes }: NestedAttributes): D
   }
   const compareElement = (element: Pair) => compareNested(withoutNulls(element), { nesting: "single", attributes });
   if (nesting === "map") {
-    const entries = new Map(membersOf(pair).map(([key, member]) => [key, compareElement(member)]));
+    const entries = new Map(keysOf(pair).map((key) => [key, compareElement(memberOf(pair, key))]));
     return diffOf(pair, [...entries.values()].some(isChanged), { kind: "map", entries, nested: true });
   }
   const items = elementsOf(pair, nesting === "set" ? "as-set" : "by-index").map(compareElement);
@@ -96,7 +102,7 @@ function compareNestedBlocks(type: string, member: Pair, { nesting, block }: Nes
 
   const elements: [string | undefined, Pair][] =
     nesting === "map"
-      ? membersOf(pair)
+      ? keysOf(pair).map((key) => [key, memberOf(pair, key)])
       : elementsOf(pair, nesting === "set" ? "as-set" : "by-index").map((element) => [undefined, element]);
   // What is said of the blocks together holds for each of them.
   const hidden = isSensitive(pair.before) || isSensitive(pair.after);

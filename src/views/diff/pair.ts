@@ -15,9 +15,14 @@ export interface Pair {
 }
 
 /** For places where null means "not set". */
-export function withoutNulls({ before, after, replace }: Pair): Pair {
-  const unlessNull = (value: Value | undefined) => (value?.kind === "null" ? undefined : value);
+export function withoutNulls(pair: Pair): Pair {
+  const { before, after, replace } = pair;
+  if (before?.kind !== "null" && after?.kind !== "null") return pair;
   return { before: unlessNull(before), after: unlessNull(after), replace };
+}
+
+function unlessNull(value: Value | undefined): Value | undefined {
+  return value?.kind === "null" ? undefined : value;
 }
 
 export function isEmpty({ before, after }: Pair): boolean {
@@ -60,15 +65,23 @@ export function unknownDiff(pair: Pair, compare: (pair: Pair) => Diff): Diff | u
 }
 
 export function memberOf({ before, after, replace }: Pair, key: string): Pair {
-  const of = (value: Value | undefined) => (value && isMapping(value) ? value.entries.get(key) : undefined);
-  return { before: of(before), after: of(after), replace: replace?.children.get(key) };
+  return {
+    before: entriesOf(before)?.get(key),
+    after: entriesOf(after)?.get(key),
+    replace: replace?.children.get(key),
+  };
 }
 
-/** The members of two maps or objects, in key order. */
-export function membersOf(pair: Pair): [string, Pair][] {
-  const keysOf = (value: Value | undefined) => (value && isMapping(value) ? [...value.entries.keys()] : []);
-  const keys = [...new Set(keysOf(pair.before).concat(keysOf(pair.after)))].sort(compareStrings);
-  return keys.map((key) => [key, memberOf(pair, key)]);
+function entriesOf(value: Value | undefined): ReadonlyMap<string, Value> | undefined {
+  return value && isMapping(value) ? value.entries : undefined;
+}
+
+/** The keys of two maps or objects, in order. */
+export function keysOf(pair: Pair): string[] {
+  const before = entriesOf(pair.before);
+  const after = entriesOf(pair.after);
+  if (!before || !after) return [...((before ?? after)?.keys() ?? [])];
+  return [...new Set([...before.keys(), ...after.keys()])].sort(compareStrings);
 }
 
 export type Matching = "by-index" | "as-set" | "as-sequence";
@@ -76,7 +89,8 @@ export type Matching = "by-index" | "as-set" | "as-sequence";
 /** The elements of two sequences, lined up. */
 export function elementsOf(pair: Pair, matching: Matching): Pair[] {
   const itemsOf = (value: Value | undefined) => (value && isSequence(value) ? value.items : []);
-  const [before, after] = [itemsOf(pair.before), itemsOf(pair.after)];
+  const before = itemsOf(pair.before);
+  const after = itemsOf(pair.after);
   return align(before, after, matching).map(([from, to]) => ({
     before: from === undefined ? undefined : before[from],
     after: to === undefined ? undefined : after[to],

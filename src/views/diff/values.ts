@@ -13,7 +13,8 @@ import {
   elementsOf,
   isChanged,
   isEmpty,
-  membersOf,
+  keysOf,
+  memberOf,
   type Pair,
   sensitiveDiff,
   unknownDiff,
@@ -24,7 +25,8 @@ import {
 export function compareValues(pair: Pair, type: Type): Diff {
   const hidden = sensitiveDiff(pair) ?? unknownDiff(pair, (old) => compareValues(old, type));
   if (hidden) return hidden;
-  const [before, after] = [familyOf(pair.before), familyOf(pair.after)];
+  const before = familyOf(pair.before);
+  const after = familyOf(pair.after);
   if (before && after && before !== after) return swap(pair, type);
   if ((before ?? after) === "sequence") return compareSequences(withoutNulls(pair), type);
   if ((before ?? after) === "mapping") return compareMappings(withoutNulls(pair), type);
@@ -54,7 +56,8 @@ function compareSequences(pair: Pair, type: Type): Diff {
 
 function compareMappings(pair: Pair, type: Type): Diff {
   const entries = new Map<string, Diff>();
-  for (const [key, member] of membersOf(pair)) {
+  for (const key of keysOf(pair)) {
+    const member = memberOf(pair, key);
     if (type.kind !== "object") entries.set(key, compareValues(member, elementOf(type)));
     else if (!isEmpty(withoutNulls(member))) {
       entries.set(key, compareValues(withoutNulls(member), type.attributes.get(key) ?? Types.dynamic));
@@ -71,8 +74,10 @@ function elementOf(type: Type): Type {
 function comparePrimitives(pair: Pair, type: Type): Diff {
   const { before, after } = pair;
   const changed = !before || !after || !(before.kind === "null" ? after.kind === "null" : identical(before, after));
-  const [oldText, newText] = [before, after].map((value) => (value?.kind === "string" ? value.value : undefined));
-  const [oldJson, newJson] = [jsonIn(oldText), jsonIn(newText)];
+  const oldText = before?.kind === "string" ? before.value : undefined;
+  const newText = after?.kind === "string" ? after.value : undefined;
+  const oldJson = jsonIn(oldText);
+  const newJson = jsonIn(newText);
   if (oldJson || newJson) {
     if ((before && !oldJson) || (after && !newJson)) return swap(pair, type);
     const inner = compareValues({ before: oldJson, after: newJson }, Types.dynamic);

@@ -31,9 +31,8 @@ export function blockHeader({ mode, type, name }: ResourceName): string {
 /** A planned change: comments that say what happens and why, then the object's block. */
 export function renderChange(change: ResourceChange, style: Style): string {
   const notes = [reasonNote(change), movedNote(change), ...importNotes(change, style)];
-  return [headline(change, style), ...notes.flatMap((note) => (note ? [`  # ${note}`] : [])), body(change, style)].join(
-    "\n",
-  );
+  const comments = notes.filter(Boolean).map((note) => `  # ${note}`);
+  return [headline(change, style), ...comments, body(change, style)].join("\n");
 }
 
 /** A change that was made outside the code. */

@@ -10,9 +10,9 @@ import { plural, printable, type Style } from "./style.ts";
 export interface Layout {
   readonly style: Style;
   readonly depth: number;
-  readonly showUnchanged?: boolean;
+  readonly showUnchanged?: boolean | undefined;
   /** No column for `+` and `-`: a state, not a change. */
-  readonly bare?: boolean;
+  readonly bare?: boolean | undefined;
   /** What is around it already says that it goes, so it needs no "-> null". */
   readonly goesUnsaid?: boolean;
 }
@@ -66,12 +66,13 @@ function line(action: DiffAction, { depth, bare, style }: Layout): string {
   return `\n${"    ".repeat(depth)}${bare ? "" : `${actionSymbol(action, style)} `}`;
 }
 
-function inside(layout: Layout, goesUnsaid: boolean): Layout {
-  return { ...layout, depth: layout.depth + 1, goesUnsaid };
+// Member by member: in Node 20, a spread that adds one is many times slower.
+function inside({ style, depth, showUnchanged, bare }: Layout, goesUnsaid: boolean): Layout {
+  return { style, depth: depth + 1, showUnchanged, bare, goesUnsaid };
 }
 
-function unsaid(layout: Layout): Layout {
-  return { ...layout, goesUnsaid: true };
+function unsaid({ style, depth, showUnchanged, bare }: Layout): Layout {
+  return { style, depth, showUnchanged, bare, goesUnsaid: true };
 }
 
 function arrow(style: Style): string {
@@ -193,16 +194,18 @@ function attributeName(name: string): string {
 }
 
 function attributeLines(attributes: ReadonlyMap<string, Diff>, layout: Layout): string {
-  const width = widest(Array.from(attributes.keys(), attributeName));
-  const shown = [...attributes].filter(([name, diff]) => IDENTIFYING.has(name) || !isHidden(diff, layout));
-  const lines = shown.map(([name, diff]) =>
-    member(
-      `${attributeName(name).padEnd(width)} = `,
-      diff,
-      IDENTIFYING.has(name) ? { ...layout, showUnchanged: true } : layout,
-    ),
-  );
-  return lines.join("") + hiddenLine(attributes.size - shown.length, "attribute", layout);
+  const labels = [...attributes.keys()].map(attributeName);
+  const width = widest(labels);
+  let text = "";
+  let hidden = 0;
+  let index = 0;
+  attributes.forEach((diff, name) => {
+    const label = `${labels[index++]!.padEnd(width)} = `;
+    if (IDENTIFYING.has(name)) text += member(label, diff, { ...layout, showUnchanged: true });
+    else if (isHidden(diff, layout)) hidden++;
+    else text += member(label, diff, layout);
+  });
+  return text + hiddenLine(hidden, "attribute", layout);
 }
 
 function renderBlock(diff: Of<"block">, layout: Layout): string {

@@ -24,6 +24,7 @@ const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Users' text, made unable to move the cursor, recolour or hide anything. Tabs and newlines stay. */
 export function printable(text: string): string {
+  if (text.search(UNPRINTABLE) < 0) return text;
   return text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, (character) => {
     const code = character.charCodeAt(0).toString(16);
     return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, "0")}`;

@@ -6,6 +6,7 @@ import type { ProviderDiagnostic } from "../../provider.ts";
 import { type Attribute, type BlockDefinition, UNKNOWN } from "./definition.ts";
 import { ProviderError, toDiagnostics } from "./provider-error.ts";
 import { nullableFrom, nullableTo } from "./shapes.ts";
+import { Mapping } from "../../../values/containers.ts";
 
 export type Entries = ReadonlyMap<string, Value>;
 type PlainObject = Readonly<Record<string, unknown>>;
@@ -15,12 +16,14 @@ export class Block<D extends BlockDefinition = BlockDefinition> {
   readonly name: string;
   readonly definition: D;
   readonly attributes: ReadonlyMap<string, Attribute>;
+  readonly names: readonly string[];
   readonly schema: BlockSchema;
 
   constructor(name: string, definition: D) {
     this.name = name;
     this.definition = definition;
     this.attributes = inKeyOrder(new Map(Object.entries(definition.attributes)));
+    this.names = [...this.attributes.keys()];
     const attributes = mapEntries(this.attributes, attributeSchema);
     this.schema = { attributes, blocks: new Map(), ...documentation(definition) };
   }
@@ -29,7 +32,7 @@ export class Block<D extends BlockDefinition = BlockDefinition> {
     const diagnostics: ProviderDiagnostic[] = [];
     const entries = entriesOf(config);
     let refused = false;
-    for (const [name, attribute] of this.attributes) {
+    this.attributes.forEach((attribute, name) => {
       const value = entries.get(name)!;
       try {
         checkAttribute(name, attribute, value);
@@ -40,7 +43,7 @@ export class Block<D extends BlockDefinition = BlockDefinition> {
       if (attribute.deprecated && value.kind !== "null" && value.kind !== "unknown") {
         diagnostics.push({ ...deprecation(`The argument "${name}"`, attribute.deprecated), path: [name] });
       }
-    }
+    });
     if (this.definition.deprecated) diagnostics.push(deprecation(this.name, this.definition.deprecated));
     try {
       if (!refused) this.definition.validate?.(this.toPlain(entries, UNKNOWN));
@@ -53,7 +56,7 @@ export class Block<D extends BlockDefinition = BlockDefinition> {
   /** `unknown` is what stands for a value that is not wholly known. */
   toPlain(entries: Entries, unknown: null | typeof UNKNOWN = null): PlainObject {
     const plain: Record<string, unknown> = {};
-    for (const [name, attribute] of this.attributes) plain[name] = plainValue(attribute, entries.get(name)!, unknown);
+    this.attributes.forEach((attribute, name) => (plain[name] = plainValue(attribute, entries.get(name)!, unknown)));
     return plain;
   }
 
@@ -76,7 +79,12 @@ export class Block<D extends BlockDefinition = BlockDefinition> {
       const value = base?.get(name);
       return value && value.kind !== "unknown" ? value : Values.null(shape.type);
     });
-    return Values.object(entries);
+    return this.objectOf(entries);
+  }
+
+  /** The entries must be the attributes, in their order. */
+  objectOf(entries: Entries): Value {
+    return Mapping.of("object", entries);
   }
 }
 

@@ -112,7 +112,7 @@ export class DefinedProvider implements Provider {
     try {
       const block = find(this.#blocks.managed, type);
       const changes = await this.#change(block, prior.value, next.value);
-      if (next.value.kind === "null") return { ...FINE, value: next.value, legacyTypes: false };
+      if (next.value.kind === "null") return { diagnostics: FINE.diagnostics, value: next.value, legacyTypes: false };
       // The object exists by now, so it is kept even if some of what was said about it is invalid.
       const diagnostics: ProviderDiagnostic[] = [];
       const value = block.complete(entriesOf(next.value), changes ?? {}, (error) =>

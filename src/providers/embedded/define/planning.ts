@@ -17,13 +17,13 @@ export function planResource(
   const config = entriesOf(request.config);
   const planned = block.withDefaults(entriesOf(request.next.value), config);
   const changes = (name: string) => !prior || !same(prior.get(name)!, planned.get(name)!);
-  const names = [...block.attributes.keys()];
+  const { names } = block;
 
   if (names.some(changes)) {
-    for (const [name, attribute] of block.attributes) {
-      if (!attribute.computed || config.get(name)!.kind !== "null") continue;
+    block.attributes.forEach((attribute, name) => {
+      if (!attribute.computed || config.get(name)!.kind !== "null") return;
       planned.set(name, prior && attribute.stable ? prior.get(name)! : unknownFor(attribute));
-    }
+    });
   }
 
   const adjustments = block.definition.plan?.({
@@ -32,17 +32,18 @@ export function planResource(
     planned: block.toPlain(planned, UNKNOWN),
     changes,
   });
-  for (const [name, plain] of Object.entries(adjustments ?? {})) {
+  for (const name in adjustments) {
+    const plain = adjustments[name];
     const attribute = block.attributes.get(name);
     if (!attribute || plain === undefined) continue;
     planned.set(name, plain === UNKNOWN ? unknownFor(attribute) : nullableTo(attribute.shape, plain));
   }
 
-  if (!prior) return { value: Values.object(planned), requiresReplace: [] };
+  if (!prior) return { value: block.objectOf(planned), requiresReplace: [] };
   const changed = names.filter(changes);
   const replacing = changed.filter((name) => forcesReplacement(block.attributes.get(name)!, name, prior, planned));
   return {
-    value: changed.length === 0 ? request.prior.value : Values.object(planned),
+    value: changed.length === 0 ? request.prior.value : block.objectOf(planned),
     requiresReplace: replacing.map((name) => [name]),
   };
 }

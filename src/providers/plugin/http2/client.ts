@@ -64,6 +64,8 @@ export class Http2Client {
   #initialWindow = DEFAULT_WINDOW;
   /** Why no more requests can be made. */
   #refusal: string | undefined;
+  /** Every call that goes well ends with the same bytes. */
+  #lastTrailers: { readonly block: Buffer; readonly headers: ReadonlyMap<string, string> } | undefined;
 
   constructor(socket: Duplex) {
     this.#socket = socket;
@@ -108,8 +110,9 @@ export class Http2Client {
       const { unsent } = stream;
       const size = Math.min(unsent.length, LARGEST_PAYLOAD, stream.window, this.#connection.window);
       if (size <= 0) return void this.#blocked.add(stream);
-      this.#send(TYPE.data, size === unsent.length ? FLAG.endStream : 0, stream.id, unsent.subarray(0, size));
-      stream.unsent = unsent.subarray(size);
+      const isLast = size === unsent.length;
+      this.#send(TYPE.data, isLast ? FLAG.endStream : 0, stream.id, isLast ? unsent : unsent.subarray(0, size));
+      stream.unsent = isLast ? NOTHING : unsent.subarray(size);
       stream.window -= size;
       this.#connection.window -= size;
     }
@@ -159,9 +162,15 @@ export class Http2Client {
       if (flags & FLAG.endStream) this.#end(stream, new Map());
     } else if (stream.trailers && (type === TYPE.headers || type === TYPE.continuation)) {
       stream.trailers.push(contentOf(frame));
-      if (flags & FLAG.endHeaders) this.#end(stream, decodeHeaders(Buffer.concat(stream.trailers)));
+      if (flags & FLAG.endHeaders) this.#end(stream, this.#decodeTrailers(stream.trailers));
     } else if (type === TYPE.window) stream.window += payload.readUInt32BE();
     else if (type === TYPE.reset) this.#end(stream, `it dropped the call, with the code ${payload.readUInt32BE()}`);
+  }
+
+  #decodeTrailers(parts: readonly Buffer[]): ReadonlyMap<string, string> {
+    const block = parts.length === 1 ? parts[0]! : Buffer.concat(parts);
+    if (!this.#lastTrailers?.block.equals(block)) this.#lastTrailers = { block, headers: decodeHeaders(block) };
+    return this.#lastTrailers.headers;
   }
 
   #count(flow: Flow, bytes: number): void {

@@ -19,12 +19,12 @@ export interface Frame {
 
 export function joinFrames(frames: readonly Frame[]): Buffer {
   const bytes = Buffer.allocUnsafe(frames.reduce((sum, { payload }) => sum + HEAD_BYTES + payload.length, 0));
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let at = 0;
   for (const { type, flags, id, payload } of frames) {
-    bytes.writeUIntBE(payload.length, at, 3);
-    bytes[at + 3] = type;
-    bytes[at + 4] = flags;
-    bytes.writeUInt32BE(id, at + 5);
+    view.setUint32(at, (payload.length << 8) | type);
+    view.setUint8(at + 4, flags);
+    view.setUint32(at + 5, id);
     bytes.set(payload, at + HEAD_BYTES);
     at += HEAD_BYTES + payload.length;
   }
