@@ -1,5 +1,7 @@
 // Bundles the command into dist/, or into the folder given.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -37,3 +39,10 @@ writeFileSync(resolve(outdir, "package.json"), '{ "type": "commonjs" }\n');
 for (const [name, source] of Object.entries({ "cli.js": "launcher.cjs", "inventory.js": "inventory-launcher.cjs" })) {
   writeFileSync(resolve(outdir, name), readFileSync(resolve(root, "scripts", source)), { mode: 0o755 });
 }
+
+// One small apply leaves a code cache that any planning command can start from. Without it they are only slower.
+const sample = mkdtempSync(resolve(tmpdir(), "terrane-build-"));
+writeFileSync(resolve(sample, "main.tf"), 'resource "terraform_data" "sample" { input = { name = upper("a") } }\n');
+spawnSync(process.execPath, [resolve(outdir, "cli.js"), "apply", "-auto-approve"], { cwd: sample, env: { HOME: sample } });
+rmSync(sample, { recursive: true, force: true });
+if (existsSync(resolve(outdir, "apply.cache"))) renameSync(resolve(outdir, "apply.cache"), resolve(outdir, "built.cache"));

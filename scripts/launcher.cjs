@@ -22,16 +22,16 @@ const PLANNING = ["validate", "plan", "apply", "destroy", "refresh", "test"];
 if (PLANNING.includes(command) && process.versions.v8.startsWith("11.")) {
   // Node's own modules lose their code cache once a flag has changed.
   for (const name of ["child_process", "crypto", "fs/promises", "os", "timers/promises"]) require(`node:${name}`);
-  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=200000");
+  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=300000");
 }
 
 const compile = (cachedData) => new Script(source.toString(), { filename, cachedData });
 // V8 checks its own version and flags, but the content of neither the source nor the cache.
 const checksum = (code) => crc32(code, crc32(source));
 
-function loadCache() {
+function loadCache(file) {
   try {
-    const saved = fs.readFileSync(cacheFile);
+    const saved = fs.readFileSync(file);
     const code = saved.subarray(4);
     const script = saved.readUInt32LE() === checksum(code) && compile(code);
     return script && !script.cachedDataRejected ? script : undefined;
@@ -54,7 +54,8 @@ function saveCache(script) {
   }
 }
 
-const cached = loadCache();
-const script = cached ?? compile();
+const cached = loadCache(cacheFile);
+// The build's cache serves a first run, and every run where the folder is read-only.
+const script = cached ?? loadCache(`${__dirname}/built.cache`) ?? compile();
 if (!cached) process.on("exit", (code) => COMPLETE.includes(code) && saveCache(script));
 script.runInThisContext()(require, filename);

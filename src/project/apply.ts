@@ -35,7 +35,8 @@ export async function apply(project: Project, options: ApplyOptions = {}): Promi
   }
 
   const wishes = wishesOf(options);
-  return withRun(project, { ...options, operation: OPERATIONS[wishes.mode] }, async (run) => {
+  return withRun(project, { ...options, operation: OPERATIONS[wishes.mode] }, async (opened) => {
+    const run = { ...opened, session: { ...opened.session, validated: new Map() } };
     checkHasFiles(run, wishes);
     const plan = await planRun(project, run, wishes);
     run.session.problems.throwErrors();

@@ -22,8 +22,13 @@ export interface ProviderSelection {
   readonly hashes: readonly string[] | "embedded" | "unmanaged";
 }
 
-/** All by provider id. Disposing of it ends every plugin. */
-export interface OpenProviders extends AsyncDisposable {
+interface Opened {
+  readonly factory: ProviderFactory;
+  readonly selection?: ProviderSelection;
+}
+
+/** All by provider id. */
+export interface SelectedProviders {
   readonly factories: ReadonlyMap<string, ProviderFactory>;
   /** How states and plans name each provider. */
   readonly addresses: ReadonlyMap<string, ProviderAddress>;
@@ -31,29 +36,66 @@ export interface OpenProviders extends AsyncDisposable {
   readonly selections: Readonly<Record<string, ProviderSelection>>;
 }
 
-/** The providers that the configuration and the state need. Nothing is launched until a factory is used.
- * `variableFlags` serve the encryption settings with which other states are read. */
+/** Opens each provider once. Disposing of it ends every plugin. */
+export class ProviderShelf implements AsyncDisposable {
+  readonly #opened = new Map<string, Promise<Opened>>();
+  #supplies: ReturnType<typeof readSupplies> | undefined;
+
+  /** `variableFlags` serve the encryption settings with which other states are read. */
+  constructor(
+    private readonly project: Project,
+    private readonly variableFlags?: readonly VariableFlag[],
+  ) {}
+
+  /** Lets the configuration's plugins start up while the state is locked and read. `select` reports any failure. */
+  async prelaunch(config: Config): Promise<void> {
+    const launches = Array.from(providerNeeds([config]).values(), async (need) => {
+      (await this.#open(need)).factory.prelaunch?.();
+    });
+    await Promise.allSettled(launches);
+  }
+
+  /** The providers that the configuration and the state need. It launches none. */
+  async select(config: Config | undefined, state?: State): Promise<SelectedProviders> {
+    const needs = [...providerNeeds(config ? [config] : [], state)].sort(([a], [b]) => (a < b ? -1 : 1));
+    await this.#readSupplies();
+    const opened = await settleAll(needs, async ([id, need]) => ({ id, ...(await this.#open(need)) }));
+    const hostOf = stateHosts(state);
+    return {
+      factories: new Map(opened.map(({ id, factory }) => [id, factory])),
+      addresses: new Map(needs.map(([id, { address }]) => [id, { ...address, host: address.host ?? hostOf(id) }])),
+      selections: Object.fromEntries(opened.flatMap(({ id, selection }) => (selection ? [[id, selection]] : []))),
+    };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    const outcomes = await Promise.allSettled(this.#opened.values());
+    await Promise.all(outcomes.map((outcome) => outcome.status === "fulfilled" && outcome.value.factory.close()));
+  }
+
+  #readSupplies() {
+    const read = async () => readSupplies(this.project, loadSettings(this.project, reporter(this.project)));
+    return (this.#supplies ??= read());
+  }
+
+  #open(need: Need): Promise<Opened> {
+    const id = providerId(need.address);
+    const opened =
+      this.#opened.get(id) ??
+      this.#readSupplies().then(({ supplyOf }) => open(this.project, need, supplyOf(need), this.variableFlags));
+    this.#opened.set(id, opened);
+    return opened;
+  }
+}
+
+/** Nothing is launched until a factory is used. Disposing of the result ends every plugin. */
 export async function openProviders(
   project: Project,
   config: Config | undefined,
   state?: State,
-  variableFlags?: readonly VariableFlag[],
-): Promise<OpenProviders> {
-  const needs = [...providerNeeds(config ? [config] : [], state)].sort(([a], [b]) => (a < b ? -1 : 1));
-  const { supplyOf } = await readSupplies(project, loadSettings(project, reporter(project)));
-  const opened = await settleAll(needs, async ([id, need]) => ({
-    id,
-    ...(await open(project, need, supplyOf(need), variableFlags)),
-  }));
-  const hostOf = stateHosts(state);
-  return {
-    factories: new Map(opened.map(({ id, factory }) => [id, factory])),
-    addresses: new Map(needs.map(([id, { address }]) => [id, { ...address, host: address.host ?? hostOf(id) }])),
-    selections: Object.fromEntries(opened.flatMap(({ id, selection }) => (selection ? [[id, selection]] : []))),
-    async [Symbol.asyncDispose]() {
-      await Promise.all(opened.map(({ factory }) => factory.close()));
-    },
-  };
+): Promise<SelectedProviders & AsyncDisposable> {
+  const shelf = new ProviderShelf(project);
+  return { ...(await shelf.select(config, state)), [Symbol.asyncDispose]: () => shelf[Symbol.asyncDispose]() };
 }
 
 /** A short name keeps the host that the state has for it, or for its other providers. */
@@ -73,7 +115,7 @@ async function open(
   need: Need,
   supply: Supply,
   variableFlags: readonly VariableFlag[] | undefined,
-): Promise<{ factory: ProviderFactory; selection?: ProviderSelection }> {
+): Promise<Opened> {
   const name = providerId(need.address);
   switch (supply.kind) {
     case "built-in": {

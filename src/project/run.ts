@@ -12,7 +12,7 @@ import { Values } from "../values/construct.ts";
 import { type ConfigOptions, loadProjectConfig, resolveVariables } from "./config.ts";
 import { enterWorkspace, type GuardOptions } from "./guards.ts";
 import type { Project } from "./project.ts";
-import { type OpenProviders, openProviders } from "./providers.ts";
+import { ProviderShelf, type SelectedProviders } from "./providers.ts";
 import { watchForSilence } from "./silent-provider.ts";
 import { type OpenOptions, type OpenState, openState } from "./state/open.ts";
 import { currentWorkspace } from "./state/workspace.ts";
@@ -22,7 +22,7 @@ export interface Run {
   readonly config: Config;
   readonly variables: GivenValues;
   readonly store: OpenState;
-  readonly providers: OpenProviders;
+  readonly providers: SelectedProviders;
   readonly session: Session;
 }
 
@@ -38,8 +38,10 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
   const onSelected: OpenOptions["onSelected"] = options.readOnly
     ? undefined
     : (where) => enterWorkspace(project, where, options);
+  await using shelf = new ProviderShelf(project, options.variableFlags);
+  await shelf.prelaunch(config);
   await using store = await openState(project, { root: config.module, given: variables, ...options, onSelected });
-  await using providers = await openProviders(project, config, store.state, options.variableFlags);
+  const providers = await shelf.select(config, store.state);
   const base = await startProviders(project, providers, {
     workspace: store.selection.workspace,
     parallelism: options.parallelism,

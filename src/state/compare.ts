@@ -2,6 +2,8 @@ import type { State, StoredObject } from "./model.ts";
 import type { JournalRecord } from "./records.ts";
 import { checksText, instanceText, outputText, pathsText, providerText } from "./write-parts.ts";
 import { sameJson } from "../values/json.ts";
+import { samePath } from "../values/path.ts";
+import type { Path } from "../values/value.ts";
 
 /** Whether both say the same, apart from lineage and serial. */
 export function sameContent(a: State, b: State): boolean {
@@ -45,9 +47,14 @@ export function sameObject(a: StoredObject, b: StoredObject): boolean {
     a.identity?.version === b.identity?.version &&
     sameJson(a.identity?.json ?? null, b.identity?.json ?? null) &&
     sameJson(a.attributes, b.attributes) &&
-    pathsText(a.sensitivePaths) === pathsText(b.sensitivePaths) &&
+    samePaths(a.sensitivePaths, b.sensitivePaths) &&
     sameDependencies(a.dependencies, b.dependencies)
   );
+}
+
+/** In any order, though it is mostly the same. */
+function samePaths(a: readonly Path[], b: readonly Path[]): boolean {
+  return a.length === b.length && (a.every((path, i) => samePath(path, b[i]!)) || pathsText(a) === pathsText(b));
 }
 
 export function sameDependencies(a: readonly string[], b: readonly string[]): boolean {

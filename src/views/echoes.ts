@@ -89,6 +89,7 @@ export function findEchoes(sightings: readonly Sighting[]): ReadonlySet<string> 
   for (const sighting of sightings) {
     if (!sighting.values.some(({ deepMarks }) => deepMarks & SENSITIVE)) continue;
     const secrets = new Set(hideCopiedInput(sighting).flatMap((value) => textsIn(value, true)));
+    if (secrets.size === 0) continue;
     const computed = sighting.values.flatMap((value) =>
       isMapping(value) ? [...value.entries].filter(([name]) => sighting.schema.attributes.get(name)?.computed) : [],
     );
@@ -128,6 +129,7 @@ function pathsUnderInput(paths: readonly Path[]): Path[] {
 /** The strings and numbers that are, or else those that are not, inside something sensitive. */
 function textsIn(value: Value, sensitive: boolean, inside = false): string[] {
   const hidden = inside || (value.marks & SENSITIVE) !== 0;
+  if (sensitive && !hidden && !(value.deepMarks & SENSITIVE)) return [];
   const text = textOf(value);
   if (text === undefined) return childValues(value).flatMap((child) => textsIn(child, sensitive, hidden));
   return hidden === sensitive && text.length >= SHORTEST_ECHO ? [text] : [];

@@ -116,7 +116,7 @@ export const REAL_DISK: Disk = {
 
 const fdatasync = promisify(fs.fdatasync);
 /** A sync as quick as this is waited for in place: handing it to a thread would double its time. */
-const QUICK_SYNC_MS = 1;
+const QUICK_SYNC_MS = 0.4;
 
 function realFile(name: string, descriptor: number): DiskFile {
   let syncsQuickly = false;

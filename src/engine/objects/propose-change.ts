@@ -40,15 +40,18 @@ export async function proposeChange(
   instance: ResourceInstance,
   bound: BoundProvider,
   prior: RemoteObject | undefined,
-  options: { readonly forceReplace?: boolean; readonly config?: Value } = {},
+  forceReplace = false,
 ): Promise<Proposal> {
   const { resource, schema } = instance.declaration;
-  const { report } = walk.session.problems;
-  const config = options.config ?? (await configOf(walk, instance));
+  const { validated, problems } = walk.session;
+  const { report } = problems;
+  const config = await configOf(walk, instance);
   const provider = await bound.get();
-  await validateConfig(provider, instance, config, report);
+  const earlier = validated?.get(instance.id);
+  if (earlier?.provider !== provider || !identical(earlier.config, config))
+    await validateConfig(provider, instance, config, report);
   const meta = await providerMeta(walk, instance);
-  const subject = subjectOf(instance, config, ...(prior ? [prior.value] : []));
+  const subject = prior ? subjectOf(instance, config, prior.value) : subjectOf(instance, config);
   const absent = Values.null(impliedType(schema.block));
   const plainConfig = unmarkDeep(config);
 
@@ -79,7 +82,7 @@ export async function proposeChange(
 
   if (prior === undefined) return proposal("create", await plan({ value: absent }, plainConfig));
 
-  const before = { ...prior, value: unmarkDeep(prior.value) };
+  const before = prior.value.deepMarks === 0 ? prior : { ...prior, value: unmarkDeep(prior.value) };
   const sentConfig = withChangesIgnored(resource.ignoreChanges, schema.block, before.value, plainConfig);
   const reply = await plan(before, sentConfig);
   const value = reply.legacyTypes
@@ -89,12 +92,12 @@ export async function proposeChange(
   const replacePaths = reply.requiresReplace.filter(
     (path) => differsAt(path, before.value, value) || writeOnly.some((other) => samePath(other, path)),
   );
-  if (options.forceReplace || replacePaths.length > 0) {
+  if (forceReplace || replacePaths.length > 0) {
     // A new object is planned from the whole configuration: ignore_changes is only about updates.
     return proposal("replace", await plan({ value: absent, private: reply.private }, plainConfig), replacePaths);
   }
 
-  const update = proposal("update", { ...reply, value });
+  const update = proposal("update", { value, private: reply.private, identity: reply.identity });
   const isSame = identical(before.value, value) && sensitivity(prior.value) === sensitivity(update.planned.value);
   return isSame ? { ...update, action: "no-op" } : update;
 }

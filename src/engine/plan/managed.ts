@@ -66,9 +66,10 @@ async function planInstance(planning: Planning, instance: ResourceInstance): Pro
     if (planning.mode === "normal") {
       const triggered = prior !== undefined && replaceTriggeredBy.length > 0 && (await isTriggered(planning, instance));
       const forced = prior && forcedReplacement(triggered, tainted, planning.replace.has(id));
-      const proposal = await proposeChange(walk, instance, access.provider, tainted ? undefined : prior, {
-        forceReplace: forced !== undefined,
-      });
+      const kept = tainted ? undefined : prior;
+      const proposal = await proposeChange(walk, instance, access.provider, kept, forced !== undefined);
+      if (proposal.action !== "no-op" && !proposal.config.hasUnknown)
+        walk.session.validated?.set(id, { provider: await access.provider.get(), config: proposal.config });
       change = changeOf(planning, instance, provider, importing, prior, proposal, forced);
     }
   } finally {

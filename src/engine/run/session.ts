@@ -61,6 +61,8 @@ export interface Session extends SessionBase {
   readonly graph: Graph;
   readonly problems: Problems;
   readonly slots: Slots;
+  /** Where an apply follows: by instance, the last configuration of a planned change that a provider accepted. */
+  readonly validated?: Map<string, { readonly provider: Provider; readonly config: Value }>;
 }
 
 export async function loadSchemas({ factories, addresses }: InstalledProviders): Promise<Schemas> {

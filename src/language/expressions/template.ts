@@ -6,6 +6,7 @@ import { safePrefix } from "../../values/refinements.ts";
 import { Types } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
 import type { Context } from "./context.ts";
+import { formatNumber } from "../../values/number.ts";
 
 /** The peers remember no more than this of an unknown string's start. */
 const LONGEST_PREFIX = 128;
@@ -48,6 +49,7 @@ export function evaluateTemplateFor(context: Context, node: TemplateFor): Value 
 
 function textOf(context: Context, value: Value, part: Expression): string {
   if (value.kind === "string") return value.value;
+  if (value.kind === "number") return formatNumber(value.value);
   if ("depth" in value) {
     const detail = `A template can include strings, numbers and bools, but no ${value.kind}. Turn it into text with jsonencode() or join().`;
     context.fail("Invalid template interpolation value", detail, part.range, part);

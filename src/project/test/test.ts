@@ -7,7 +7,7 @@ import type { SessionBase } from "../../engine/run/session.ts";
 import { serializeState } from "../../state/file.ts";
 import type { State } from "../../state/model.ts";
 import type { Project } from "../project.ts";
-import { type OpenProviders, openProviders } from "../providers.ts";
+import { openProviders, type SelectedProviders } from "../providers.ts";
 import { startProviders } from "../run.ts";
 import { type FileResult, gravest, type RunResult, type TestEvent } from "./results.ts";
 import { performRun } from "./run.ts";
@@ -23,7 +23,7 @@ export interface TestOptions extends SuiteOptions {
 interface Testing extends TestOptions {
   readonly project: Project;
   readonly suite: Suite;
-  readonly providers: OpenProviders;
+  readonly providers: SelectedProviders;
   readonly base: SessionBase;
 }
 

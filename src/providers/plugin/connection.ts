@@ -3,6 +3,7 @@ import { fail } from "../../diagnostics/diagnostic.ts";
 import { type CallFailure, Channel } from "./grpc.ts";
 import { type Call, Printed, type Protocol, SHUTDOWN, STREAM_STDIO } from "./messages.ts";
 import type { PluginProcess } from "./process.ts";
+import { BinaryWriter } from "@bufbuild/protobuf/wire";
 
 const NOTHING = new Uint8Array();
 
@@ -11,6 +12,7 @@ export class Connection {
   readonly protocol: Protocol;
   readonly #name: string;
   readonly #channel: Channel;
+  readonly #writer = new BinaryWriter();
   /** Undefined for a plugin that somebody else started. */
   readonly #process: PluginProcess | undefined;
 
@@ -67,7 +69,7 @@ export class Connection {
   }
 
   #send<Request>(call: Call<Request, unknown>, request: Request, onMessage: (message: Uint8Array) => void) {
-    return this.#channel.call(call.paths[this.protocol], call.request.encode(request), onMessage);
+    return this.#channel.call(call.paths[this.protocol], call.request.encode(request, this.#writer), onMessage);
   }
 
   async #fail(call: Call<never, unknown>, { kind, reason }: CallFailure): Promise<never> {

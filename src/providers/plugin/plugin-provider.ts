@@ -23,6 +23,7 @@ import {
   encodeStored,
   encodeValue,
 } from "./wire-values.ts";
+import { identical } from "../../values/equality.ts";
 
 /** Providers choose features by the engine's version, so they are told the release that Terrane stands in for. */
 const ENGINE_VERSION = "1.11.5";
@@ -215,12 +216,13 @@ function encodeChange(session: Session, type: string, request: ChangeRequest, ca
   const config = session.encode("managed", type, request.config);
   const prior = session.encode("managed", type, request.prior.value);
   const next = request.next.value;
+  const isUnchanged = !next.hasUnknown && identical(next, request.prior.value);
   return {
     type,
     capabilities,
     config,
     prior,
-    next: next === request.config ? config : session.encode("managed", type, next),
+    next: next === request.config ? config : isUnchanged ? prior : session.encode("managed", type, next),
     private: encodePrivate(carried.private),
     identity: session.encodeIdentity(type, carried.identity),
     meta: session.encodeMeta(request.meta),

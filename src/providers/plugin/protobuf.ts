@@ -10,7 +10,8 @@ export interface Field<Read, Written = Read> {
 }
 
 export interface Message<Read, Written> extends Field<Read | undefined, Written> {
-  encode(value: Written): Uint8Array;
+  /** A writer that is used again has its buffer already. */
+  encode(value: Written, writer?: BinaryWriter): Uint8Array;
   /** Fields of bytes are views of `data`, not copies. */
   decode(data: Uint8Array): Read;
 }
@@ -77,7 +78,8 @@ export function message<F extends Fields>(fields: F): Message<ReadFields<F>, Wri
 
   function writeFields(writer: BinaryWriter, value: WrittenFields<F>): BinaryWriter {
     for (const { name, number, field } of table) {
-      if (value[name] !== undefined) field.write(writer, number, value[name] as never);
+      const member = value[name];
+      if (member !== undefined) field.write(writer, number, member as never);
     }
     return writer;
   }
@@ -97,7 +99,7 @@ export function message<F extends Fields>(fields: F): Message<ReadFields<F>, Wri
     absent: undefined,
     read: (reader) => readFields(reader, reader.uint32()),
     write: (writer, number, value) => writeFields(writer.tag(number, WireType.LengthDelimited).fork(), value).join(),
-    encode: (value) => writeFields(new BinaryWriter(), value).finish(),
+    encode: (value, writer = new BinaryWriter()) => writeFields(writer, value).finish(),
     decode: (data) => readFields(new BinaryReader(data), data.length),
   };
 }

@@ -10,11 +10,13 @@ import { MsgpackWriter } from "./writer.ts";
 
 /** Readers refuse refinements of more than 1 KiB, and a UTF-16 unit takes at most three bytes. */
 const LONGEST_PREFIX = 255;
+/** A guess that spares most values the growing of their buffer. */
+const BYTES_A_PART = 64;
 const ZERO = Uint8Array.of(0);
 
 /** The plugin protocol's form of a value that conforms to `type`. Ignores marks. */
 export function encodeMsgpack(value: Value, type: Type): Buffer {
-  const writer = new MsgpackWriter();
+  const writer = new MsgpackWriter(BYTES_A_PART * Math.min(1 + ("parts" in value ? value.parts : 0), 1000));
   writeValue(writer, value, type);
   return writer.finish();
 }
@@ -57,7 +59,7 @@ function writeUnknown(writer: MsgpackWriter, refinements: Refinements): void {
     name === "maxLength" ? refinements[name] !== undefined : refinements[name],
   );
   if (present.length === 0) return writer.extension(0, ZERO);
-  const inner = new MsgpackWriter();
+  const inner = new MsgpackWriter(BYTES_A_PART);
   inner.mapOf(present.length);
   for (const name of present) {
     inner.integer(REFINEMENT_KEYS.indexOf(name) + 1);

@@ -6,8 +6,12 @@ function byteLength(text: string): number {
 
 /** Writes msgpack items, each in its shortest form. */
 export class MsgpackWriter {
-  private buffer = Buffer.allocUnsafe(256);
+  private buffer: Buffer;
   private length = 0;
+
+  constructor(expectedSize: number) {
+    this.buffer = Buffer.allocUnsafe(expectedSize);
+  }
 
   finish(): Buffer {
     return this.buffer.subarray(0, this.length);

@@ -20,12 +20,14 @@ export class ImpliedMoves {
   }
 
   ofInstance(address: ObjectAddress): ObjectAddress | undefined {
+    if ((address.key ?? 0) !== 0) return undefined;
     const id = formatDeclaration(address);
     const key = this.#keyOf(id, this.graph.resources.get(id)?.resource, address.key);
     return key === address.key ? undefined : { ...address, key };
   }
 
   ofModule(address: ObjectAddress): ObjectAddress | undefined {
+    if (address.module.every(({ key }) => (key ?? 0) !== 0)) return undefined;
     let node: ModuleNode | undefined = this.graph.root;
     const module = address.module.map(({ name, key }) => {
       node = node?.children.get(name);
