@@ -43,6 +43,10 @@ for (const [name, source] of Object.entries({ "cli.js": "launcher.cjs", "invento
 // One small apply leaves a code cache that any planning command can start from. Without it they are only slower.
 const sample = mkdtempSync(resolve(tmpdir(), "terrane-build-"));
 writeFileSync(resolve(sample, "main.tf"), 'resource "terraform_data" "sample" { input = { name = upper("a") } }\n');
-spawnSync(process.execPath, [resolve(outdir, "cli.js"), "apply", "-auto-approve"], { cwd: sample, env: { HOME: sample } });
+spawnSync(process.execPath, [resolve(outdir, "cli.js"), "apply", "-auto-approve"], {
+  cwd: sample,
+  env: { HOME: sample },
+});
 rmSync(sample, { recursive: true, force: true });
-if (existsSync(resolve(outdir, "apply.cache"))) renameSync(resolve(outdir, "apply.cache"), resolve(outdir, "built.cache"));
+if (existsSync(resolve(outdir, "apply.cache")))
+  renameSync(resolve(outdir, "apply.cache"), resolve(outdir, "built.cache"));

@@ -22,7 +22,7 @@ const PLANNING = ["validate", "plan", "apply", "destroy", "refresh", "test"];
 if (PLANNING.includes(command) && process.versions.v8.startsWith("11.")) {
   // Node's own modules lose their code cache once a flag has changed.
   for (const name of ["child_process", "crypto", "fs/promises", "os", "timers/promises"]) require(`node:${name}`);
-  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=300000");
+  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=250000");
 }
 
 const compile = (cachedData) => new Script(source.toString(), { filename, cachedData });

@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { Folder } from "./rig/folder.mjs";
 import { run } from "./rig/job.mjs";
-import { ROOT } from "./rig/project.ts";
+import { ROOT, terraneCommand } from "./rig/project.ts";
 
 const program = (word) => `(function () { console.log("${word}"); })`;
 
@@ -53,4 +53,14 @@ test("a cache that can be neither read nor replaced changes nothing, and leaves 
   fs.mkdirSync(cache);
   expect(await launch()).toBe("one\n");
   expect(folder.list(".")).toEqual(["cli.cjs", "plan.cache", "program.js"]);
+});
+
+test("the build leaves a cache, from which a command makes its own", async () => {
+  const built = path.dirname(terraneCommand().at(-1));
+  const copies = ["cli.js", "program.js", "package.json", "built.cache"];
+  const folder = new Folder(Object.fromEntries(copies.map((name) => [name, fs.readFileSync(path.join(built, name))])));
+  await run([process.execPath, folder.at("cli.js"), `-chdir=${new Folder().dir}`, "validate"]);
+  // By itself, validating nothing compiles less than the build's apply did.
+  const sizeOf = (name) => fs.statSync(folder.at(name)).size;
+  expect(sizeOf("validate.cache")).toBeGreaterThan(sizeOf("built.cache"));
 });

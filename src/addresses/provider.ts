@@ -1,5 +1,5 @@
-import { formatKey, formatModulePath, type InstanceKey, type ModulePath, qualify } from "./resource.ts";
 import { remembered } from "../values/remembered.ts";
+import { formatKey, formatModulePath, type InstanceKey, type ModulePath, qualify } from "./resource.ts";
 
 export const TERRAFORM_REGISTRY = "registry.terraform.io";
 export const OPENTOFU_REGISTRY = "registry.opentofu.org";

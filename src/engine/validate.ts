@@ -1,10 +1,10 @@
+import { formatResourceName } from "../addresses/resource.ts";
 import type { Provisioner } from "../config/model.ts";
 import { error, warning } from "../diagnostics/diagnostic.ts";
 import { CONNECTION_SCHEMA, provisionerSchema } from "../provisioners/schemas.ts";
 import { Values } from "../values/construct.ts";
 import { mark, unmarkDeep } from "../values/marks.ts";
 import { EPHEMERAL } from "../values/value.ts";
-import { formatResourceName } from "../addresses/resource.ts";
 import { actionSubject } from "./evaluate/actions.ts";
 import { Evaluator, type PhaseWork } from "./evaluate/declarations.ts";
 import {

@@ -19,7 +19,9 @@ export class SignatureError extends DiagnosticError {
 /** Checks and converts the arguments, deals with those that are null, unknown or marked, and runs the function. */
 export function callFunction(definition: FunctionDefinition, given: readonly Value[], context: CallContext): Value {
   checkCount(definition, given.length, context.call.name);
-  const args = given.map((arg, i) => convertArgument(arg, i, parameterAt(definition, i), context.call.name));
+  const args = given.slice();
+  for (let i = 0; i < args.length; i++)
+    args[i] = convertArgument(args[i]!, i, parameterAt(definition, i), context.call.name);
   let marks = 0;
   let anyUnknown = false;
   let anyUntyped = false;

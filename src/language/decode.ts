@@ -1,18 +1,18 @@
 import type { Body, Expression } from "../syntax/tree.ts";
 import { isMapping, isSequence, Values } from "../values/construct.ts";
 import { decodedObject } from "../values/decoded.ts";
+import { copyEntries } from "../values/key-order.ts";
 import { mark } from "../values/marks.ts";
 import type { BlockSchema, NestedBlockSchema } from "../values/schema.ts";
 import { constraintOf, emptyValue, impliedType, nestedBlocksType, noBlocks } from "../values/schema-values.ts";
 import { hasDynamic } from "../values/type-relations.ts";
 import { Types } from "../values/types.ts";
 import type { Marks, Value } from "../values/value.ts";
-import { type BlockGroup, readingOf, type Repetition, startOf, type WrittenBlock } from "./blocks/reading.ts";
+import { type BlockGroup, type Repetition, readingOf, startOf, type WrittenBlock } from "./blocks/reading.ts";
 import type { Context } from "./expressions/context.ts";
 import { Evaluation } from "./expressions/evaluation.ts";
 import { checkIterable, countResult, forEachElement } from "./expressions/for.ts";
 import type { Scope } from "./scope.ts";
-import { copyEntries } from "../values/key-order.ts";
 
 /** One nested block, written or made by a dynamic block. */
 interface Decoded {

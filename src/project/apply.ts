@@ -1,6 +1,6 @@
 import { applyPlan } from "../engine/apply/apply.ts";
-import { checkDestroys } from "./guards.ts";
 import type { State } from "../state/model.ts";
+import { checkDestroys } from "./guards.ts";
 import type { ChangeCounts, Plan } from "./model.ts";
 import { checkHasFiles, type PlanningOptions, planRun, wishesOf } from "./plan.ts";
 import type { Project } from "./project.ts";

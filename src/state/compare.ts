@@ -1,9 +1,9 @@
-import type { State, StoredObject } from "./model.ts";
-import type { JournalRecord } from "./records.ts";
-import { checksText, instanceText, outputText, pathsText, providerText } from "./write-parts.ts";
 import { sameJson } from "../values/json.ts";
 import { samePath } from "../values/path.ts";
 import type { Path } from "../values/value.ts";
+import type { State, StoredObject } from "./model.ts";
+import type { JournalRecord } from "./records.ts";
+import { checksText, instanceText, outputText, pathsText, providerText } from "./write-parts.ts";
 
 /** Whether both say the same, apart from lineage and serial. */
 export function sameContent(a: State, b: State): boolean {

@@ -1,7 +1,7 @@
 import { formatObject } from "../addresses/resource.ts";
+import { copyEntries } from "../values/key-order.ts";
 import type { State } from "./model.ts";
 import type { Intent, JournalRecord } from "./records.ts";
-import { copyEntries } from "../values/key-order.ts";
 
 /** A state, and the operations on it that have begun and not ended, by address. */
 export interface Ledger {

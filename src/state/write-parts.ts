@@ -1,12 +1,12 @@
 // The parts of a state as JSON text, shared by the state file and the journal. Text is remembered for each immutable
 // part, so a snapshot or a comparison encodes only what changed.
 import { formatProviderConfig } from "../addresses/provider.ts";
-import { typeToJson, valueToJson } from "../values/json-codec.ts";
 import { stringifyJson } from "../values/json.ts";
+import { typeToJson, valueToJson } from "../values/json-codec.ts";
 import { compareStrings, inKeyOrder } from "../values/key-order.ts";
+import { remembered } from "../values/remembered.ts";
 import type { CheckResult, StoredObject, StoredOutput } from "./model.ts";
 import { pathToJson } from "./paths.ts";
-import { remembered } from "../values/remembered.ts";
 
 // Declarations hold only identifiers and dots, which need none of Go's escapes.
 const dependenciesText = remembered((names: readonly string[]) => JSON.stringify(names));

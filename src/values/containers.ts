@@ -39,20 +39,24 @@ abstract class Container<T extends Type> implements Contents {
 
   protected abstract computeType(): T;
 
-  protected include(child: Value): void {
-    this.innerMarks |= child.deepMarks;
-    this.hasUnknown ||= child.hasUnknown;
-    if (!("depth" in child)) return;
-    this.parts += child.parts;
-    if (child.depth >= this.depth) this.depth = child.depth + 1;
-  }
-
-  protected seal(size: number): this {
-    this.parts += size;
-    this.deepMarks = this.innerMarks;
-    checkCollectionSize(size);
-    checkParts(this.parts);
-    checkDepth(this.depth);
+  protected gather(children: readonly Value[]): this {
+    let { innerMarks, hasUnknown, depth } = this;
+    let parts = children.length;
+    for (let i = 0; i < children.length; i++) {
+      const child = children[i]!;
+      innerMarks |= child.deepMarks;
+      hasUnknown ||= child.hasUnknown;
+      if (!(child instanceof Container)) continue;
+      parts += child.parts;
+      if (child.depth >= depth) depth = child.depth + 1;
+    }
+    checkCollectionSize(children.length);
+    checkParts(parts);
+    checkDepth(depth);
+    this.deepMarks = this.innerMarks = innerMarks;
+    this.hasUnknown = hasUnknown;
+    this.depth = depth;
+    this.parts = parts;
     return this;
   }
 
@@ -78,9 +82,7 @@ export class Sequence extends Container<CollectionType | TupleType> implements S
   }
 
   static of(kind: SequenceValue["kind"], items: readonly Value[], type?: CollectionType | TupleType): Sequence {
-    const sequence = new Sequence(kind, items, type);
-    for (const item of items) sequence.include(item);
-    return sequence.seal(items.length);
+    return new Sequence(kind, items, type).gather(items);
   }
 
   withMarks(marks: Marks): Sequence {
@@ -104,9 +106,7 @@ export class Mapping extends Container<CollectionType | ObjectType> implements M
 
   /** The entries must be in key order. */
   static of(kind: MappingValue["kind"], entries: MappingValue["entries"], type?: MappingValue["type"]): Mapping {
-    const mapping = new Mapping(kind, entries, type);
-    for (const child of entries.values()) mapping.include(child);
-    return mapping.seal(entries.size);
+    return new Mapping(kind, entries, type).gather([...entries.values()]);
   }
 
   withMarks(marks: Marks): Mapping {
@@ -114,10 +114,13 @@ export class Mapping extends Container<CollectionType | ObjectType> implements M
   }
 
   protected computeType(): ObjectType {
-    const attributes = new Map<string, Type>();
-    this.entries.forEach((child, name) => attributes.set(name, child.type));
-    return { kind: "object", attributes, optional: undefined };
+    return { kind: "object", attributes: mapEntries(this.entries, (child) => child.type), optional: undefined };
   }
+}
+
+/** The number of values inside, at all levels. */
+export function partsOf(value: Value): number {
+  return value instanceof Container ? value.parts : 0;
 }
 
 /** The value's type, unless finding it would take work. */

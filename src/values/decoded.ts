@@ -1,9 +1,9 @@
 import { Values } from "./construct.ts";
+import { Mapping } from "./containers.ts";
 import { ConversionError } from "./conversion-error.ts";
 import { hasDynamic, sameType, withoutOptional } from "./type-relations.ts";
 import type { CollectionType, ObjectType, Type } from "./types.ts";
 import type { MappingValue, Value } from "./value.ts";
-import { Mapping } from "./containers.ts";
 
 // What decoders share: building a value of a wanted type, which may have `any` in it.
 

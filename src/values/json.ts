@@ -5,8 +5,8 @@ import { parseNumber, sameNumber } from "./number.ts";
 /** A plain number is a safe integer. An object keeps the order of its members. */
 export type Json = null | boolean | string | number | JsonNumber | readonly Json[] | ReadonlyMap<string, Json>;
 
-export { JsonNumber };
 export { type JsonInput, stringifyJson } from "./json-write.ts";
+export { JsonNumber };
 
 export class JsonSyntaxError extends Error {
   readonly offset: number;

@@ -1,4 +1,5 @@
 const FEW = 16;
+const SURROGATE = /[\ud800-\udfff]/;
 
 /** Orders strings by their UTF-8 bytes, as Go does. JavaScript's `<` puts astral characters before U+E000 to U+FFFF. */
 export function compareStrings(a: string, b: string): number {
@@ -34,8 +35,9 @@ function sortedByKey<T>(entries: ReadonlyMap<string, T>): Map<string, T> {
 }
 
 /** Most objects are small, and for those the built-in sort spends more on setting up than on sorting. */
-function sortKeys(keys: string[]): string[] {
-  if (keys.length > FEW) return keys.sort(compareStrings);
+export function sortKeys(keys: string[]): string[] {
+  // Without surrogates the built-in order is the same, and faster than one that calls back.
+  if (keys.length > FEW) return keys.some((key) => SURROGATE.test(key)) ? keys.sort(compareStrings) : keys.sort();
   for (let next = 1; next < keys.length; next++) {
     const key = keys[next]!;
     let at = next;

@@ -3,7 +3,9 @@ import { run } from "../../test/expressions/run.ts";
 import { Values } from "./construct.ts";
 import { ConversionError } from "./conversion-error.ts";
 import { identical } from "./equality.ts";
+import { stringifyJson } from "./json.ts";
 import { decodeMsgpack, encodeMsgpack } from "./msgpack.ts";
+import { typeToJson, typeToJsonText } from "./type-json.ts";
 import { Types } from "./types.ts";
 
 const hex = (value) => Buffer.from(encodeMsgpack(value, value.type)).toString("hex");
@@ -32,3 +34,12 @@ test.each([
 test.each(["", "92c3", "ddffffffff", "91a3", "c3"])("the damaged list %j is refused", (bytes) => {
   expect(() => decodeMsgpack(Buffer.from(bytes, "hex"), Types.list(Types.bool))).toThrow(ConversionError);
 });
+
+test.each(['"text"', '[1, ["é<"], toset([true])]', '{ "a\\"b" = tomap({ x = 1 }), empty = {} }'])(
+  "%s carries its type as JSON where any is allowed",
+  (text) => {
+    const { type } = run(text);
+    expect(typeToJsonText(type)).toBe(stringifyJson(typeToJson(type)));
+    expect(identical(decodeMsgpack(encodeMsgpack(run(text), Types.dynamic), Types.dynamic), run(text))).toBe(true);
+  },
+);

@@ -95,8 +95,9 @@ export function toDouble(n: Num): number {
 }
 
 /** Exact, unless a precision is given. */
-export function fromBigInt(n: bigint, precision = Math.max(bitLength(n), PRECISION.integer)): Num {
-  return narrow(rounded(n, 0, precision));
+export function fromBigInt(n: bigint, precision?: number): Num {
+  if (Number.isSafeInteger(Number(n))) return Number(n);
+  return narrow(rounded(n, 0, precision ?? Math.max(bitLength(n), PRECISION.integer)));
 }
 
 /** Undefined unless the number is whole. */

@@ -1,7 +1,7 @@
 import { positional, roundDecimal } from "./decimal.ts";
 import { goQuote } from "./go-quote.ts";
 import { identical, valueKey } from "./identity.ts";
-import { compareStrings } from "./key-order.ts";
+import { compareStrings, sortKeys } from "./key-order.ts";
 import { compareNumbers, decimalOf, formatNumber, isInfinite, isNegative, type Num } from "./number.ts";
 import type { Value } from "./value.ts";
 
@@ -21,11 +21,15 @@ export function inSetOrder(items: readonly Value[]): readonly Value[] {
 }
 
 function orderPrimitives(items: Value[]): Value[] {
+  if (items.every((item) => item.kind === "string")) {
+    const byText = new Map<string, Value>();
+    for (const item of items) byText.set(item.value, item);
+    return sortKeys([...byText.keys()]).map((text) => byText.get(text)!);
+  }
   return items.sort(comparePrimitives).filter((item, i) => i === 0 || !identical(item, items[i - 1]!));
 }
 
 function comparePrimitives(a: Value, b: Value): number {
-  if (a.kind === "string" && b.kind === "string") return compareStrings(a.value, b.value);
   if (a.kind === "number" && b.kind === "number") return compareNumbers(a.value, b.value);
   return a.kind === "bool" && b.kind === "bool" ? Number(a.value) - Number(b.value) : 0;
 }

@@ -1,8 +1,8 @@
 import { isMapping, isSequence, Values } from "./construct.ts";
 import { Mapping, withMarks } from "./containers.ts";
+import { copyEntries } from "./key-order.ts";
 import type { Type } from "./types.ts";
 import type { MappingValue, PathStep, SequenceValue, Value } from "./value.ts";
-import { copyEntries } from "./key-order.ts";
 
 /**
  * A value of the same kind and marks with changed children, or the value itself if none changed. The elements of a

@@ -3,13 +3,13 @@ import { warning } from "../../diagnostics/diagnostic.ts";
 import { recordsBetween } from "../../state/compare.ts";
 import type { State } from "../../state/model.ts";
 import type { Journal, JournalRecord } from "../../state/records.ts";
-import { actionId, Actions } from "../evaluate/actions.ts";
+import { Actions, actionId } from "../evaluate/actions.ts";
 import { Evaluator, type PhaseWork } from "../evaluate/declarations.ts";
 import { inspectResource } from "../evaluate/inspect.ts";
 import { storedOutput } from "../evaluate/outputs.ts";
 import type { ResourceInstance } from "../evaluate/resource-instance.ts";
 import { Walk } from "../evaluate/walk.ts";
-import { type Declaration, reachable, type ResourceDeclaration } from "../graph/declaration.ts";
+import { type Declaration, type ResourceDeclaration, reachable } from "../graph/declaration.ts";
 import { createdBeforeDestroy, resourceDependencies } from "../graph/dependencies.ts";
 import { byDeclaration } from "../plan/draft.ts";
 import type { Plan, PlanStep } from "../plan/model.ts";
@@ -17,10 +17,11 @@ import { isFiltered, selectToDestroy } from "../plan/selection.ts";
 import { runInOrder } from "../run/schedule.ts";
 import { eachInstance, type GivenValues, type Session } from "../run/session.ts";
 import type { Applying, ChangeCounts } from "./applying.ts";
+import { chainLengths } from "./chains.ts";
+import { Changer } from "./changer.ts";
 import { removeObject } from "./delete.ts";
 import { invoke, invokeTriggered } from "./invoke.ts";
 import { applyResource } from "./resource.ts";
-import { Changer } from "./changer.ts";
 
 export interface ApplyRequest {
   readonly plan: Plan;
@@ -71,15 +72,20 @@ export async function applyPlan(
   };
 
   const declarations = new Map(session.graph.declarations.map((declaration) => [declaration.id, declaration]));
-  const isIdle = idleEphemerals(session, plan);
+  const changing = new Set(
+    plan.changes.filter(({ action }) => action !== "no-op").map(({ address }) => formatDeclaration(address)),
+  );
+  const isIdle = idleEphemerals(session, plan, changing);
+  const chains = chainLengths(plan.steps, (step) => step.kind === "delete" || changing.has(step.id));
   const work = workOf(applying, evaluator, plan);
   const run = async (step: PlanStep) => {
+    const urgency = chains.get(step)!;
     if (step.kind === "delete")
-      return eachInstance(session, step.changes, (index) => removeObject(applying, plan.changes[index]!));
+      return eachInstance(session, step.changes, (index) => removeObject(applying, plan.changes[index]!), urgency);
     const declaration = declarations.get(step.id)!;
     if (isIdle(declaration)) return true;
     if (actsWithoutIntent(declaration) && !(await session.problems.attempt(() => changer.catchUp()))) return false;
-    return evaluator.evaluate(declaration, work);
+    return evaluator.evaluate(declaration, work(urgency));
   };
   await runInOrder(plan.steps, ({ after }) => after.map((index) => plan.steps[index]!), run);
   await session.problems.attempt(() => changer.catchUp());
@@ -98,19 +104,22 @@ function actsWithoutIntent(declaration: Declaration): boolean {
   return declaration.kind === "resource" && declaration.resource.mode !== "managed";
 }
 
-function workOf(applying: Applying, evaluator: Evaluator, plan: Plan): PhaseWork {
+function workOf(applying: Applying, evaluator: Evaluator, plan: Plan): (urgency: number) => PhaseWork {
   const { walk, actions } = applying;
   const kept = byDeclaration(plan.changes.filter(({ action }) => action !== "delete" && action !== "forget"));
   const invoked = new Set(
     plan.invocations.filter(({ trigger }) => trigger === undefined).map(({ address }) => actionId(address)),
   );
   const made = new Map<ResourceDeclaration, readonly ResourceInstance[] | undefined>();
-  return async (declaration) => {
+  return (urgency) => async (declaration) => {
     switch (declaration.kind) {
       case "resource": {
         if (plan.mode !== "normal") return inspectResource(evaluator, declaration, applying.prior);
         const isWhole = declaration.resource.mode === "managed" && !isFiltered(plan);
-        made.set(declaration, await applyResource(applying, declaration, kept.get(declaration.id) ?? [], isWhole));
+        made.set(
+          declaration,
+          await applyResource(applying, declaration, kept.get(declaration.id) ?? [], isWhole, urgency),
+        );
         return made.get(declaration) !== undefined;
       }
       case "action": {
@@ -130,12 +139,13 @@ function workOf(applying: Applying, evaluator: Evaluator, plan: Plan): PhaseWork
 }
 
 /** Opening an ephemeral resource may cost a lease or a log entry, so those that no work needs stay closed. */
-function idleEphemerals({ graph }: Session, plan: Plan): (declaration: Declaration) => boolean {
+function idleEphemerals(
+  { graph }: Session,
+  plan: Plan,
+  changing: ReadonlySet<string>,
+): (declaration: Declaration) => boolean {
   const isEphemeral = (one: Declaration) => one.kind === "resource" && one.resource.mode === "ephemeral";
   if (!graph.declarations.some(isEphemeral)) return () => false;
-  const changing = new Set(
-    plan.changes.filter(({ action }) => action !== "no-op").map(({ address }) => formatDeclaration(address)),
-  );
   const deleteNeeds = new Set(
     plan.steps
       .flatMap(({ kind, after }) => (kind === "delete" ? after : []))

@@ -14,8 +14,8 @@ import type { ResourceChange } from "../plan/model.ts";
 import { errorsOf } from "../run/replies.ts";
 import { encodeStored } from "../stored.ts";
 import type { Applying } from "./applying.ts";
-import { provision } from "./provision.ts";
 import type { Ending } from "./changer.ts";
+import { provision } from "./provision.ts";
 
 /** Deletes or forgets the object that a change does away with. */
 export async function removeObject(applying: Applying, change: ResourceChange): Promise<void> {

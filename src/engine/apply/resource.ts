@@ -26,6 +26,7 @@ export async function applyResource(
   declaration: ResourceDeclaration,
   planned: readonly ResourceChange[],
   isWhole: boolean,
+  urgency: number,
 ): Promise<readonly ResourceInstance[] | undefined> {
   const { walk, changes, prior } = applying;
   const instances = await InstanceSet.expand(walk, declaration);
@@ -46,8 +47,11 @@ export async function applyResource(
       ? hasConditions || change.action !== "no-op" || change.importing
       : hasConditions && !change && prior.has(id);
   };
-  const succeeded = await eachInstance(walk.session, instances.all.filter(isBusy), (instance) =>
-    applyInstance(applying, instance),
+  const succeeded = await eachInstance(
+    walk.session,
+    instances.all.filter(isBusy),
+    (instance) => applyInstance(applying, instance),
+    urgency,
   );
   instances.publish(({ id }) => storedOrUnknown(prior.get(id), declaration.schema));
   return succeeded ? found : undefined;

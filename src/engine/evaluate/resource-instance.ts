@@ -1,11 +1,12 @@
 import { formatKey, formatResourceName, type InstanceAddress, qualify } from "../../addresses/resource.ts";
 import { DiagnosticError, error, type Report, warning } from "../../diagnostics/diagnostic.ts";
+import { decodeBody } from "../../language/decode.ts";
 import { rangeInBody } from "../../language/locate.ts";
 import type { Provider } from "../../providers/provider.ts";
 import { markedPaths, markPaths, unmarkDeep } from "../../values/marks.ts";
 import { formatPath } from "../../values/path.ts";
-import { markSensitiveAttributes, writeOnlyAsNull } from "../../values/schema-values.ts";
 import type { BlockSchema } from "../../values/schema.ts";
+import { markSensitiveAttributes, writeOnlyAsNull } from "../../values/schema-values.ts";
 import { EPHEMERAL, type Path, SENSITIVE, type Value } from "../../values/value.ts";
 import type { ResourceDeclaration } from "../graph/declaration.ts";
 import { accept, type Subject } from "../run/replies.ts";
@@ -14,7 +15,6 @@ import { checkConditions } from "./conditions.ts";
 import type { ModuleInstance, Repeat } from "./module-instance.ts";
 import type { Frame } from "./scope.ts";
 import type { Expanded, Walk } from "./walk.ts";
-import { decodeBody } from "../../language/decode.ts";
 
 /** One instance that the configuration asks for. `value` is set by the phase that plans or makes it. */
 export interface ResourceInstance extends Frame {

@@ -1,6 +1,7 @@
 import type { Variable } from "../../config/model.ts";
 import { fail, warning } from "../../diagnostics/diagnostic.ts";
 import type { Range } from "../../diagnostics/source.ts";
+import { evaluate } from "../../language/evaluate.ts";
 import { conform } from "../../language/type-constraint.ts";
 import { Values } from "../../values/construct.ts";
 import { ConversionError } from "../../values/convert.ts";
@@ -14,7 +15,6 @@ import { checkConditions } from "./conditions.ts";
 import type { ModuleInstance } from "./module-instance.ts";
 import { withDeclaredMarks } from "./scope.ts";
 import type { Walk } from "./walk.ts";
-import { evaluate } from "../../language/evaluate.ts";
 
 interface Input {
   readonly value: Value;

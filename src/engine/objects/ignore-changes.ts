@@ -7,7 +7,7 @@ import { plainKey } from "../../values/path.ts";
 import type { BlockSchema } from "../../values/schema.ts";
 import { type Path, SENSITIVE, type Value } from "../../values/value.ts";
 import { mapChildren } from "../../values/walk.ts";
-import { memberNamed, type Members } from "./members.ts";
+import { type Members, memberNamed } from "./members.ts";
 
 /** The configuration with the ignored parts put back to their prior values. Neither carries marks. */
 export function withChangesIgnored(

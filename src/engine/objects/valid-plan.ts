@@ -4,7 +4,7 @@ import { formatPath, valueAt } from "../../values/path.ts";
 import type { AttributeSchema } from "../../values/schema.ts";
 import type { Path, PathStep, Value } from "../../values/value.ts";
 import { childValues } from "../../values/walk.ts";
-import { memberNamed, memberOf, type Members, type Nest } from "./members.ts";
+import { type Members, memberNamed, memberOf, type Nest } from "./members.ts";
 
 interface Versions {
   readonly prior: Value;

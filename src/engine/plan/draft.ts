@@ -6,6 +6,7 @@ import {
   sameResource,
 } from "../../addresses/resource.ts";
 import type { StoredObject } from "../../state/model.ts";
+import { copyEntries } from "../../values/key-order.ts";
 import type { Actions } from "../evaluate/actions.ts";
 import type { ProviderConfigs } from "../evaluate/provider-configs.ts";
 import type { ResourceInstance } from "../evaluate/resource-instance.ts";
@@ -15,7 +16,6 @@ import type { ImportRequests } from "./imports.ts";
 import type { Invocation, PlanMode, ResourceChange } from "./model.ts";
 import type { MovedState } from "./moves/apply.ts";
 import type { Selection } from "./selection.ts";
-import { copyEntries } from "../../values/key-order.ts";
 
 /** What the parts of one planning share. */
 export interface Planning {

@@ -1,6 +1,7 @@
 import { formatProvider } from "../../addresses/provider.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import type { Provider, RemoteObject, ResourceSchema } from "../../providers/provider.ts";
+import { sameObject } from "../../state/compare.ts";
 import type { StoredObject } from "../../state/model.ts";
 import { identical } from "../../values/equality.ts";
 import { markedPaths, unmarkDeep } from "../../values/marks.ts";
@@ -15,7 +16,6 @@ import { accept, type Subject } from "../run/replies.ts";
 import type { Session } from "../run/session.ts";
 import { decodeIdentity, encodeStored, type Placement } from "../stored.ts";
 import type { Planning } from "./draft.ts";
-import { sameObject } from "../../state/compare.ts";
 
 /** Brings a stored object up to its provider's schema and to reality, and notes the drift. Undefined if it is gone. */
 export async function refreshStored(

@@ -1,10 +1,10 @@
 import { formatDeclaration, formatObject } from "../../addresses/resource.ts";
+import { sameDependencies } from "../../state/compare.ts";
 import type { Declaration } from "../graph/declaration.ts";
 import { providerOfStored } from "../graph/provider-binding.ts";
 import type { Planning } from "./draft.ts";
 import type { PlanStep, ResourceChange } from "./model.ts";
 import { StepGraph } from "./step-graph.ts";
-import { sameDependencies } from "../../state/compare.ts";
 
 /** Objects of one resource that are deleted under the same orderings. */
 interface Deletion {

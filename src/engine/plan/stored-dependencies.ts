@@ -1,8 +1,8 @@
-import { compareStrings } from "../../values/key-order.ts";
+import { sameDependencies } from "../../state/compare.ts";
 import type { StoredObject } from "../../state/model.ts";
+import { compareStrings } from "../../values/key-order.ts";
 import type { ResourceDeclaration } from "../graph/declaration.ts";
 import type { Planning } from "./draft.ts";
-import { sameDependencies } from "../../state/compare.ts";
 
 /**
  * What an object depends on until its change is made: all that it was made with, and all that its block names now.

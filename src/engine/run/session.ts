@@ -83,6 +83,7 @@ export function eachInstance<T>(
   { slots, problems, signal }: Session,
   items: readonly T[],
   work: (item: T) => Promise<boolean | void>,
+  urgency?: number,
 ): Promise<boolean> {
-  return slots.each(items, (item) => !signal.aborted && problems.attempt(() => work(item)));
+  return slots.each(items, (item) => !signal.aborted && problems.attempt(() => work(item)), urgency);
 }

@@ -1,5 +1,6 @@
 import { isMapping, isSequence, Values } from "../../values/construct.ts";
 import { ConversionError, convert } from "../../values/convert.ts";
+import { copyEntries } from "../../values/key-order.ts";
 import { mark } from "../../values/marks.ts";
 import { refineNotNull } from "../../values/refinements.ts";
 import { hasDynamic } from "../../values/type-relations.ts";
@@ -47,13 +48,13 @@ function fillMapping({ entries }: MappingValue, defaults: Defaults): Value | und
   let filled: Map<string, Value> | undefined;
   entries.forEach((child, key) => {
     const changed = fillChild(child, key, defaults);
-    if (changed !== child) (filled ??= new Map(entries)).set(key, changed);
+    if (changed !== child) (filled ??= copyEntries(entries)).set(key, changed);
   });
   defaults.values?.forEach((fallback, name) => {
     const given = entries.get(name);
-    if (given === undefined || given.kind === "null") (filled ??= new Map(entries)).set(name, fallback);
+    if (given === undefined || given.kind === "null") (filled ??= copyEntries(entries)).set(name, fallback);
     else if (given.kind === "unknown" && fallback.kind !== "null")
-      (filled ??= new Map(entries)).set(name, refineNotNull(given));
+      (filled ??= copyEntries(entries)).set(name, refineNotNull(given));
   });
   return filled && Values.object(filled);
 }

@@ -56,6 +56,11 @@ export abstract class Context {
 
   abstract evaluate(expression: Expression): Value;
 
+  /** Apart from its callers, since a closure costs its function an allocation whichever way that goes. */
+  evaluateAll(expressions: readonly Expression[]): Value[] {
+    return expressions.map((expression) => this.evaluate(expression));
+  }
+
   /** As `evaluate`, but never gives an earlier result for this node itself. */
   abstract compute(expression: Expression): Value;
 

@@ -93,7 +93,7 @@ export class Evaluation extends Context {
       case "object":
         return evaluateObject(this, node);
       case "tuple":
-        return Values.tuple(node.items.map((item) => this.evaluate(item)));
+        return Values.tuple(this.evaluateAll(node.items));
       case "for":
         return evaluateFor(this, node);
       case "unary":

@@ -1,6 +1,7 @@
 import { LIMITS } from "../../diagnostics/limits.ts";
 import type { Expression, For } from "../../syntax/tree.ts";
 import { isMapping, isSequence, Values } from "../../values/construct.ts";
+import { partsOf } from "../../values/containers.ts";
 import { LimitError } from "../../values/limit.ts";
 import { mark } from "../../values/marks.ts";
 import { aType, isPrimitiveType } from "../../values/type-relations.ts";
@@ -99,7 +100,7 @@ function evaluateCondition(context: Context, condition: Expression): Value | und
 
 /** Counts what a round gives. Of what inner loops made meanwhile, no more can be alive than the result holds. */
 export function countResult(context: Context, resultsBefore: number, result: Value | undefined): void {
-  const held = result && "parts" in result ? result.parts : 0;
+  const held = result ? partsOf(result) : 0;
   context.loopResults = Math.min(context.loopResults, resultsBefore + held) + (result ? 1 : 0);
   if (context.loopResults <= LIMITS.loopResults) return;
   const detail = `The loops here would produce more than the limit of ${LIMITS.loopResults} elements. Filter them, or loop over less.`;

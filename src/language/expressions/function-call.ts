@@ -14,6 +14,7 @@ import type { Context } from "./context.ts";
 import { evaluateCan, evaluateConvert, evaluateTry } from "./special-calls.ts";
 import { kindOf } from "./step.ts";
 
+const NOTHING_EXPANDED: readonly Value[] = [];
 const WITHHELD = "The call failed. The reason is not shown, because it may quote a sensitive argument.";
 
 export function evaluateCall(context: Context, node: Call): Value {
@@ -28,12 +29,12 @@ export function evaluateCall(context: Context, node: Call): Value {
   if (!definition) return Values.dynamicUnknown;
 
   const start = context.problems.length;
-  const expanded = node.expandLast ? expandLast(context, node) : [];
+  const expanded = node.expandLast ? expandLast(context, node) : NOTHING_EXPANDED;
   if (!expanded) return Values.dynamicUnknown;
   const written = node.expandLast ? node.args.slice(0, -1) : node.args;
   if (definition === "try") return evaluateTry(context, node, written, expanded);
   if (definition === "can") return evaluateCan(context, node, written, expanded);
-  const evaluated = written.map((arg) => context.evaluate(arg));
+  const evaluated = context.evaluateAll(written);
   if (context.problems.length > start) return Values.dynamicUnknown;
   return invoke(context, node, definition, node.expandLast ? evaluated.concat(expanded) : evaluated);
 }
@@ -83,20 +84,24 @@ function invoke(context: Context, call: Call, definition: FunctionDefinition, ar
     return callFunction(definition, args, new Invocation(context, call, args));
   } catch (caught) {
     if (caught instanceof LimitError) throw caught;
-    const diagnostics = diagnosticsOf(caught);
-    const isSignature = caught instanceof SignatureError;
-    const range = (isSignature && call.args[caught.index]?.range) || call.range;
-    // Built-in functions quote no values. A provider might, and a conversion's path names keys.
-    const withheld = isSignature
-      ? context.inSecret && diagnostics[0]!.detail.includes('["')
-      : isProviderCall(call) && involvesSecret(context, args);
-    const complete = (found: Diagnostic) => ({
-      ...found,
-      range: found.range ?? range,
-      detail: withheld ? WITHHELD : found.detail,
-    });
-    return context.report(() => diagnostics.map(complete), call);
+    return reportFailure(context, call, args, caught);
   }
+}
+
+function reportFailure(context: Context, call: Call, args: readonly Value[], caught: unknown): Value {
+  const diagnostics = diagnosticsOf(caught);
+  const isSignature = caught instanceof SignatureError;
+  const range = (isSignature && call.args[caught.index]?.range) || call.range;
+  // Built-in functions quote no values. A provider might, and a conversion's path names keys.
+  const withheld = isSignature
+    ? context.inSecret && diagnostics[0]!.detail.includes('["')
+    : isProviderCall(call) && involvesSecret(context, args);
+  const complete = (found: Diagnostic) => ({
+    ...found,
+    range: found.range ?? range,
+    detail: withheld ? WITHHELD : found.detail,
+  });
+  return context.report(() => diagnostics.map(complete), call);
 }
 
 /** For `file`, `fileset`, `filesha256` and their like. Once recorded, the read no longer stands in the way of reuse. */

@@ -3,6 +3,7 @@
 // spares a plan the work that validation has just done.
 import { attempt } from "../../diagnostics/diagnostic.ts";
 import type { Expression } from "../../syntax/tree.ts";
+import { partsOf } from "../../values/containers.ts";
 import { identical } from "../../values/identity.ts";
 import type { Value } from "../../values/value.ts";
 import { usesOf } from "../references.ts";
@@ -46,7 +47,7 @@ export function reusing(context: Context, node: Expression, isWhole: boolean): V
 }
 
 function isLarge(value: Value): boolean {
-  return value.kind === "string" ? value.value.length >= COSTLY_TEXT : "parts" in value && value.parts >= COSTLY;
+  return value.kind === "string" ? value.value.length >= COSTLY_TEXT : partsOf(value) >= COSTLY;
 }
 
 /** Undefined if there is no telling, because a reference cannot be resolved. */

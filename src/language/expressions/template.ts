@@ -2,11 +2,11 @@ import type { Expression, Template, TemplateFor } from "../../syntax/tree.ts";
 import { isSequence, Values } from "../../values/construct.ts";
 import { checkStringLength } from "../../values/limit.ts";
 import { mark } from "../../values/marks.ts";
+import { formatNumber } from "../../values/number.ts";
 import { safePrefix } from "../../values/refinements.ts";
 import { Types } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
 import type { Context } from "./context.ts";
-import { formatNumber } from "../../values/number.ts";
 
 /** The peers remember no more than this of an unknown string's start. */
 const LONGEST_PREFIX = 128;

@@ -67,10 +67,7 @@ export function defineFunction<P extends Declared, V extends Declared = Record<n
       const { name, unwrap } = params[index]!;
       named[name] = unwrap(args[index]!, name, 0);
     }
-    if (variadic) {
-      const { name, unwrap } = variadic;
-      named[name] = args.slice(params.length).map((arg, position) => unwrap(arg, name, position));
-    }
+    if (variadic) named[variadic.name] = unwrapEach(variadic, args.slice(params.length));
     return named as Arguments<P, V>;
   }
 
@@ -107,6 +104,10 @@ export function defineFunction<P extends Declared, V extends Declared = Record<n
       }
     },
   };
+}
+
+function unwrapEach({ name, unwrap }: Parameter & Param<unknown>, args: readonly Value[]): unknown[] {
+  return args.map((arg, position) => unwrap(arg, name, position));
 }
 
 function parametersOf(declared: Declared): (Parameter & Param<unknown>)[] {

@@ -102,11 +102,11 @@ export const merge = defineFunction({
     return Types.object(attributes);
   },
   run({ maps }) {
-    checkMergeable(maps);
     const present = maps.filter(isMapping);
+    if (present.length < maps.length) checkMergeable(maps);
     const entries = new Map<string, Value>();
     for (const map of present) {
-      for (const [key, value] of map.entries) entries.set(key, value);
+      map.entries.forEach((value, key) => entries.set(key, value));
       limitSize(entries.size);
     }
     const [first] = maps;

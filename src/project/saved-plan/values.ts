@@ -1,12 +1,12 @@
 import { pathFromJson, pathToJson } from "../../state/paths.ts";
-import { typeFromJson } from "../../values/json-codec.ts";
 import { isJsonArray, parseJson, stringifyJson } from "../../values/json.ts";
+import { typeFromJson } from "../../values/json-codec.ts";
 import { markedPaths, markPaths, unmarkDeep } from "../../values/marks.ts";
 import { decodeMsgpack, encodeMsgpack } from "../../values/msgpack.ts";
+import { typeToJsonText } from "../../values/type-json.ts";
 import { type Type, Types } from "../../values/types.ts";
 import { type Path, SENSITIVE, type Value } from "../../values/value.ts";
 import type { ValueRecord } from "./format.ts";
-import { typeToJsonText } from "../../values/type-json.ts";
 
 export function writePaths(paths: readonly Path[]): string | undefined {
   return paths.length === 0 ? undefined : stringifyJson(paths.map(pathToJson));

@@ -6,7 +6,7 @@ import { ERRORED_STATE, saveErroredState } from "./errored-state.ts";
 import { forgetInFlight, rememberInFlight } from "./in-flight.ts";
 import { JournalFile } from "./journal-file.ts";
 import { thisProcess } from "./process-identity.ts";
-import { shownPath, type Site } from "./site.ts";
+import { type Site, shownPath } from "./site.ts";
 import { SnapshotTimer } from "./snapshot-timer.ts";
 import type { StoredState } from "./stored-state.ts";
 

@@ -1,6 +1,6 @@
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { randomUUID } from "node:crypto";
 import type { TestFile } from "../../config/tests/model.ts";
 import { ProviderPool } from "../../engine/run/provider-pool.ts";
 import type { SessionBase } from "../../engine/run/session.ts";

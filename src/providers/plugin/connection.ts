@@ -1,9 +1,9 @@
 import type { Duplex } from "node:stream";
+import { BinaryWriter } from "@bufbuild/protobuf/wire";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import { type CallFailure, Channel } from "./grpc.ts";
 import { type Call, Printed, type Protocol, SHUTDOWN, STREAM_STDIO } from "./messages.ts";
 import type { PluginProcess } from "./process.ts";
-import { BinaryWriter } from "@bufbuild/protobuf/wire";
 
 const NOTHING = new Uint8Array();
 

@@ -1,4 +1,5 @@
 import { Values } from "../../values/construct.ts";
+import { identical } from "../../values/equality.ts";
 import type { Json } from "../../values/json.ts";
 import { impliedType } from "../../values/schema-values.ts";
 import type { Value } from "../../values/value.ts";
@@ -23,7 +24,6 @@ import {
   encodeStored,
   encodeValue,
 } from "./wire-values.ts";
-import { identical } from "../../values/equality.ts";
 
 /** Providers choose features by the engine's version, so they are told the release that Terrane stands in for. */
 const ENGINE_VERSION = "1.11.5";

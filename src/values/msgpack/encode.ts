@@ -1,4 +1,5 @@
 import { isSequence } from "../construct.ts";
+import { partsOf } from "../containers.ts";
 import { compareNumbers, formatNumber, fromDouble, isWhole, type Num, toBigInt, toDouble } from "../number.ts";
 import { safePrefix } from "../refinements.ts";
 import { typeToJsonText } from "../type-json.ts";
@@ -16,7 +17,7 @@ const ZERO = Uint8Array.of(0);
 
 /** The plugin protocol's form of a value that conforms to `type`. Ignores marks. */
 export function encodeMsgpack(value: Value, type: Type): Buffer {
-  const writer = new MsgpackWriter(BYTES_A_PART * Math.min(1 + ("parts" in value ? value.parts : 0), 1000));
+  const writer = new MsgpackWriter(BYTES_A_PART * Math.min(1 + partsOf(value), 1000));
   writeValue(writer, value, type);
   return writer.finish();
 }

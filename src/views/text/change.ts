@@ -1,5 +1,5 @@
-import { formatInstance, formatKey, formatModule, formatObject, formatResourceName } from "../../addresses/resource.ts";
 import type { ResourceName } from "../../addresses/resource.ts";
+import { formatInstance, formatKey, formatModule, formatObject, formatResourceName } from "../../addresses/resource.ts";
 import type { ChangeAction, ChangeReason, Invocation, ResourceChange } from "../../engine/plan/model.ts";
 import { goQuote } from "../../values/go-quote.ts";
 import { stringifyJson } from "../../values/json.ts";

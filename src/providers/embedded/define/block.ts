@@ -1,4 +1,5 @@
 import { Values } from "../../../values/construct.ts";
+import { Mapping } from "../../../values/containers.ts";
 import { inKeyOrder, mapEntries } from "../../../values/key-order.ts";
 import type { AttributeSchema, BlockSchema } from "../../../values/schema.ts";
 import type { MappingValue, Value } from "../../../values/value.ts";
@@ -6,7 +7,6 @@ import type { ProviderDiagnostic } from "../../provider.ts";
 import { type Attribute, type BlockDefinition, UNKNOWN } from "./definition.ts";
 import { ProviderError, toDiagnostics } from "./provider-error.ts";
 import { nullableFrom, nullableTo } from "./shapes.ts";
-import { Mapping } from "../../../values/containers.ts";
 
 export type Entries = ReadonlyMap<string, Value>;
 type PlainObject = Readonly<Record<string, unknown>>;
