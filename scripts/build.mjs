@@ -40,7 +40,7 @@ for (const [name, source] of Object.entries({ "cli.js": "launcher.cjs", "invento
   writeFileSync(resolve(outdir, name), readFileSync(resolve(root, "scripts", source)), { mode: 0o755 });
 }
 
-// One small apply leaves a code cache that any planning command can start from. Without it they are only slower.
+// One small apply leaves a code cache that the commands that plan can start from. Without it they are only slower.
 const sample = mkdtempSync(resolve(tmpdir(), "terrane-build-"));
 writeFileSync(resolve(sample, "main.tf"), 'resource "terraform_data" "sample" { input = { name = upper("a") } }\n');
 spawnSync(process.execPath, [resolve(outdir, "cli.js"), "apply", "-auto-approve"], {

@@ -21,7 +21,8 @@ const PLANNING = ["validate", "plan", "apply", "destroy", "refresh", "test"];
 // the CPU time, mostly for code that is ready too late. Later Nodes have other tiers, and other flags.
 if (PLANNING.includes(command) && process.versions.v8.startsWith("11.")) {
   // Node's own modules lose their code cache once a flag has changed.
-  for (const name of ["child_process", "crypto", "fs/promises", "os", "timers/promises"]) require(`node:${name}`);
+  for (const name of ["child_process", "crypto", "fs/promises", "module", "os", "perf_hooks", "timers/promises"])
+    require(`node:${name}`);
   require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=250000");
 }
 

@@ -10,7 +10,8 @@ export const LEGACY_NAMESPACE = "-";
 
 /** Whether the text can be a provider's namespace, type or local name. */
 export function isProviderName(text: string): boolean {
-  return /^[\p{L}\p{M}\p{N}]+(?:-[\p{L}\p{M}\p{N}]+)*$/u.test(text);
+  // The full pattern takes a millisecond or two to compile.
+  return /^[a-z0-9]+$/.test(text) || /^[\p{L}\p{M}\p{N}]+(?:-[\p{L}\p{M}\p{N}]+)*$/u.test(text);
 }
 
 /** The provider that a local name means when `required_providers` gives it no source. */

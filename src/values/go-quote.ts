@@ -1,10 +1,9 @@
-const NOT_PLAIN = /["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
 const NOT_PLAIN_ASCII = /[^ !#-[\]-~]/;
 const SHORT_ESCAPES = new Map([...'\x07\b\f\n\r\t\v"\\'].map((character, i) => [character, 'abfnrtv"\\'[i]]));
 
 /** A string as Go's `%q` writes it. */
 export function goQuote(text: string): string {
-  return `"${NOT_PLAIN_ASCII.test(text) ? text.replace(NOT_PLAIN, escape) : text}"`;
+  return `"${NOT_PLAIN_ASCII.test(text) ? text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, escape) : text}"`;
 }
 
 function escape(character: string): string {

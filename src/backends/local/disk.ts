@@ -79,7 +79,8 @@ function explained<T>(verb: string, name: string, work: () => T): T {
 
 function unlessMissing<T>(name: string, read: () => T): T | undefined {
   try {
-    return read();
+    // Most of what is looked for is not there, and an exception costs more than asking.
+    return fs.statSync(name, { throwIfNoEntry: false }) && read();
   } catch (caught) {
     return (caught as NodeJS.ErrnoException).code === "ENOENT" ? undefined : refuse("read", name, caught);
   }
