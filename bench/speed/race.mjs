@@ -17,7 +17,8 @@ async function race(contestants, workload, n, settings) {
 
 /** The peer, with the variables that Terrane sets for a plugin. */
 function withPluginVariables({ name, command }, plugin) {
-  const env = { TF_LOG_SDK: "off", [`TF_LOG_PROVIDER_${plugin.toUpperCase()}`]: "off", GOGC: "200" };
+  const loggers = ["SDK", "SDK_PROTO", "SDK_FRAMEWORK", `PROVIDER_${plugin.toUpperCase()}`];
+  const env = { ...Object.fromEntries(loggers.map((logger) => [`TF_LOG_${logger}`, "off"])), GOGC: "200" };
   return { name: `${name}, tuned`, command, env };
 }
 

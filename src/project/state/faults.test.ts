@@ -126,3 +126,19 @@ describe.each([
     }
   });
 });
+
+test("an intent is refused if a sync fails while it waits, although its own succeeds", async () => {
+  const machine = new Machine(false);
+  await using store = await Store.open(machine.site("apply"));
+  await store.change(async (journal) => {
+    let next;
+    machine.disk.before = (operation) => {
+      if (next || !/^sync .*journal$/.test(operation)) return;
+      next = journal.append([intent("a.two")]);
+      fail("Refused", "No room.");
+    };
+    await expect(journal.append([result("a.one")])).rejects.toThrow("Refused");
+    await expect(next).rejects.toThrow("Refused");
+  });
+  expect([...store.state.objects.keys()]).toEqual(["a.one"]);
+});

@@ -55,7 +55,8 @@ export class LiveChange implements Journal, Disposable {
     try {
       await this.#file.append(accepted);
       if (isAwaited) await this.#timer.takeNext();
-      if (isAwaited && this.#failure) throw this.#failure;
+      // An intent may have been given before the failure of the record that it follows was known.
+      if (this.#failure && (isAwaited || accepted.length > facts.length)) throw this.#failure;
     } catch (caught) {
       for (const record of accepted) if (record.kind === "intent") this.#refused.add(record);
       this.#failure ??= caught;

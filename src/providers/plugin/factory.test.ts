@@ -116,11 +116,14 @@ describe.skipIf(process.platform === "win32")("a plugin", () => {
   });
 
   test.each([
-    [{}, "off off 200"],
+    [{}, "off off off 200"],
     [{ env: { TF_LOG_SDK: "warn", GOGC: "50" } }, "warn off 50"],
     [{ onLog: () => {} }, "200"],
   ])("is tuned only where the user has not chosen: %j", async (options, seen) => {
-    const { factory, folder } = launch(script("echo $TF_LOG_SDK $TF_LOG_PROVIDER_NOTES $GOGC > seen"), options);
+    const { factory, folder } = launch(
+      script("echo $TF_LOG_SDK $TF_LOG_SDK_PROTO $TF_LOG_PROVIDER_NOTES $GOGC > seen"),
+      options,
+    );
     await expect(factory.schema()).rejects.toThrow("status 0");
     expect(folder.read("seen")).toBe(`${seen}\n`);
   });

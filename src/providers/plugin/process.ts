@@ -49,7 +49,7 @@ export class PluginProcess {
       this.#child = spawn(launch.executable, [], {
         cwd: launch.dir,
         env: {
-          ...(launch.onLog ? {} : quiet(launch.name)),
+          ...(launch.onLog ? {} : quiet(launch)),
           // Go collects garbage half as often. More saves little, and plugins keep memory for every call.
           GOGC: "200",
           ...launch.env,
@@ -147,9 +147,11 @@ function makeSocketDir(): string {
 }
 
 /** By default a plugin formats trace logs that nobody reads, which is most of its CPU time. */
-function quiet(name: string): Launch["env"] {
+function quiet({ name, env }: Launch): Launch["env"] {
   const type = name.replace(/.*\//, "").replaceAll("-", "_").toUpperCase();
-  return { TF_LOG_SDK: "off", [`TF_LOG_PROVIDER_${type}`]: "off" };
+  // A part of the SDK without a level of its own gathers each line's fields before it finds that the whole is off.
+  const parts = env.TF_LOG_SDK ? [] : ["SDK_PROTO", "SDK_FRAMEWORK"];
+  return Object.fromEntries(["SDK", ...parts, `PROVIDER_${type}`].map((logger) => [`TF_LOG_${logger}`, "off"]));
 }
 
 function startWatchdog(pid: number, socketDir: string): Writable {
