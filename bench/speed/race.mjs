@@ -1,11 +1,14 @@
 // Takes the contestants, each a { name, command }, through one workload. The first is the engine.
 import { compare, measure, typical } from "./measure.mjs";
 import { exponent, fastestPeer, ratio } from "./report.mjs";
+import { init } from "./steps.mjs";
 
 /** One run per contestant. They take turns, so that a busy spell on the machine falls on all of them. */
 async function race(contestants, workload, n, settings) {
   const project = workload.build(n);
   const runs = contestants.map(() => []);
+  // Installing reads the plugin. Otherwise whoever goes first would pay for fetching it from the disk.
+  if (workload.plugin) await measure(contestants[0].command, { files: project.files, steps: [init] }, settings.limit);
   for (let round = 0; round < (settings.repeats ?? workload.repeats ?? 1); round++) {
     for (const [i, { command, env }] of contestants.entries()) {
       if (runs[i].every((run) => run.status === "ok"))
