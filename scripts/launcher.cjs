@@ -16,14 +16,21 @@ const cacheFile = `${__dirname}/${command ?? "help"}.cache`;
 const COMPLETE = [0, 2, 3];
 
 const PLANNING = ["validate", "plan", "apply", "destroy", "refresh", "test"];
+const NODE_20_FLAGS = [
+  // A run passes through thousands of functions. Left alone, the optimiser takes a third of the CPU time, mostly for
+  // code that is ready too late.
+  "--no-turbo-inlining",
+  "--interrupt-budget=250000",
+  // The configuration and the state stay alive, and would be copied at each doubling of the young generation.
+  "--semi-space-growth-factor=16",
+];
 
-// A run passes through thousands of functions, and Node 20 optimises them so eagerly that its compiler takes a third of
-// the CPU time, mostly for code that is ready too late. Later Nodes have other tiers, and other flags.
+// Later Nodes have other tiers of compilers, and other flags.
 if (PLANNING.includes(command) && process.versions.v8.startsWith("11.")) {
   // Node's own modules lose their code cache once a flag has changed.
   for (const name of ["child_process", "crypto", "fs/promises", "module", "os", "perf_hooks", "timers/promises"])
     require(`node:${name}`);
-  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=250000");
+  require("node:v8").setFlagsFromString(NODE_20_FLAGS.join(" "));
 }
 
 const compile = (cachedData) => new Script(source.toString(), { filename, cachedData });
