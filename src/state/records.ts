@@ -14,10 +14,11 @@ export interface Journal {
    * Resolves once the records are on disk. After a crash, all of one call's records count or none does.
    * Rejects with a DiagnosticError when they cannot be kept safe; results are then still folded into the state,
    * and the caller must start nothing new.
+   *
+   * `onWritten` may be called before that, once the records would survive a kill. The caller may then give an intent,
+   * which is accepted only when all that came before it is safe.
    */
-  append(records: readonly JournalRecord[]): Promise<void>;
-  /** Whether an intent is accepted only once all earlier records are safe, so that it may be given before they are. */
-  readonly keepsOrder?: boolean;
+  append(records: readonly JournalRecord[], onWritten?: () => void): Promise<void>;
 }
 
 export type Intent = Extract<JournalRecord, { kind: "intent" }>;

@@ -1,4 +1,5 @@
 // What an apply has made safe, and has asked of its provider, by the time that each step begins.
+import { readFileSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { REAL_DISK } from "../../src/backends/local/disk.ts";
 import { fail } from "../../src/diagnostics/diagnostic.ts";
@@ -19,14 +20,17 @@ const after = { shape: Shapes.string, optional: true };
 const id = { shape: Shapes.string, computed: true };
 
 /** `log` gets the provider's work and the entries of each sync of the journal. A sync that `refuses` accepts fails. */
-function open(main, refuses = () => false) {
+function open(main, { refuses = () => false, onValidate } = {}) {
   const [log, validated] = [[], []];
   const note = (verb) => (object) => log.push(`${verb} ${object.name}`) && { id: object.name };
   const toy = defineProvider({
     resources: {
       toy_thing: defineResource({
         attributes: { name, after, id },
-        validate: (config) => void validated.push(config.name),
+        validate(config) {
+          validated.push(config.name);
+          onValidate?.(config, dir);
+        },
         create: note("create"),
         delete: note("delete"),
       }),
@@ -43,7 +47,7 @@ function open(main, refuses = () => false) {
     return {
       ...file,
       write(bytes, position) {
-        written += bytes;
+        if (String(bytes).trim()) written = String(bytes);
         file.write(bytes, position);
       },
       async sync() {
@@ -89,6 +93,34 @@ test("a result shares its sync with the next intent, and is told only after it",
   expect(log).toEqual(inTurn("delete", "b", "a"));
 });
 
+test("a result is in the journal's file before what follows it is evaluated", async () => {
+  const journals = [];
+  const onValidate = (config, dir) =>
+    config.after === "a" && journals.push(readFileSync(`${dir}/terraform.tfstate.journal`, "utf8"));
+  await open(second(), { onValidate }).apply();
+  expect(journals).toEqual([expect.stringContaining('"kind":"result","address":"toy_thing.a"')]);
+});
+
+test("mistakes in two connection blocks fail their own object alone", async () => {
+  const { apply, terrane } = open(`${FIRST}
+    terraform {
+      required_providers { terraform = { source = "terraform.io/builtin/terraform" } }
+    }
+    resource "toy_thing" "b" {
+      name = "b"
+      connection { host = provider::terraform::decode_tfvars(self.id).host }
+      provisioner "local-exec" {
+        command = "true"
+        connection {
+          host = "127.0.0.1"
+          port = tonumber(self.id)
+        }
+      }
+    }`);
+  await expect(apply()).rejects.toMatchObject({ diagnostics: [{ range: { start: { line: 8 } } }] });
+  expect((await terrane.state()).objects.map(({ address }) => address)).toEqual(["toy_thing.a", "toy_thing.b"]);
+});
+
 test.each(FOLLOWERS)("%s waits until what it follows is on disk", async (work, main) => {
   const { log, apply } = open(main);
   await apply();
@@ -96,7 +128,7 @@ test.each(FOLLOWERS)("%s waits until what it follows is on disk", async (work, m
 });
 
 test.each(FOLLOWERS)("%s does not begin if what it follows cannot be recorded", async (_, main) => {
-  const { log, apply, terrane } = open(main, (group) => group.includes("result a"));
+  const { log, apply, terrane } = open(main, { refuses: (group) => group.includes("result a") });
   await expect(apply()).rejects.toMatchObject({ diagnostics: [{ summary: "Cannot sync a file" }] });
   expect(log).toEqual(["synced intent a", "create a"]);
   expect((await terrane.state()).objects.map(({ address }) => address)).toEqual(["toy_thing.a"]);

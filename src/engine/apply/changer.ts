@@ -14,8 +14,8 @@ export interface Ending {
 }
 
 /**
- * Runs the operations that change the state. One is reported complete only when its records are on disk, but what
- * follows it gets ready meanwhile, so that a result and the next intent share one sync.
+ * Runs the operations that change the state. One is reported complete only when its records are synced, but what
+ * follows it gets ready once they are written, so that a result and the next intent share one sync.
  */
 export class Changer {
   readonly #failures: unknown[] = [];
@@ -36,12 +36,14 @@ export class Changer {
   ): Promise<Value> {
     const { complete, fail } = beginOperation(this.session, object, operation, before);
     const { value, records } = await work().catch(fail);
-    const recorded = this.journal.append(records).then(() => {
+    let goOn: (() => void) | undefined;
+    const written = new Promise<void>((resolve) => (goOn = resolve));
+    const recorded = this.journal.append(records, goOn).then(() => {
       complete(value);
       this.counts[COUNTED_AS[operation]]++;
     }, fail);
-    if (this.journal.keepsOrder) this.#lastRecorded = recorded.catch((caught) => this.#failures.push(caught));
-    else await recorded;
+    this.#lastRecorded = recorded.catch((caught) => this.#failures.push(caught));
+    await Promise.race([written, recorded]);
     return value;
   }
 

@@ -21,9 +21,9 @@ export async function provision(
   const { emit, dir, env, signal, problems } = walk.session;
   for (const { type, body, connections, onFailure, range } of provisioners) {
     const config = await walk.body(body, provisionerSchema(type, range), frame);
-    const connection = merged(
-      await Promise.all(connections.map((block) => walk.body(block, CONNECTION_SCHEMA, frame))),
-    );
+    const blocks: Value[] = [];
+    for (const block of connections) blocks.push(await walk.body(block, CONNECTION_SCHEMA, frame));
+    const connection = merged(blocks);
     if (config.hasUnknown || connection?.hasUnknown)
       fail("Arguments still unknown", "This provisioner uses a value that is not known yet. Plan again.", range);
 

@@ -27,14 +27,21 @@ async function machineFor(isRemote, hasState) {
 async function apply(machine, progress) {
   await using store = await Store.open(machine.site("apply"), { snapshotDelayMs: 0 });
   await store.change(async (journal) => {
+    let recorded;
     for (const [action, address] of STEPS) {
-      await journal.append([intent(address, action)]);
+      await Promise.all([recorded, journal.append([intent(address, action)])]);
       progress.begun = { address, exists: action === "create" };
-      await journal.append([action === "create" ? result(address) : result(address, null)]);
-      progress.reported[address] = action === "create";
-      progress.begun = undefined;
-      // Leaves room for a snapshot.
-      await sleep(1);
+      await new Promise((onWritten, reject) => {
+        recorded = journal
+          .append([action === "create" ? result(address) : result(address, null)], onWritten)
+          .then(() => {
+            progress.reported[address] = action === "create";
+            progress.begun = undefined;
+          });
+        recorded.then(onWritten, reject);
+      });
+      // The first result shares its sync with the next intent. The others leave room for a snapshot.
+      if (address !== "a.one") await recorded.then(() => sleep(1));
     }
   });
 }

@@ -17,6 +17,7 @@ export class JournalFile implements Disposable {
   /** The end of the blanks that follow it. A sync that need not record a new size is twice as fast. */
   #room = 0;
   #waiting: JournalEntry[] = [];
+  #onWritten: (() => void)[] = [];
   #nextSync: Promise<void> | undefined;
   #lastSync: Promise<unknown> = Promise.resolve();
 
@@ -26,9 +27,10 @@ export class JournalFile implements Disposable {
     this.#header = header;
   }
 
-  /** Resolves once these entries, and all earlier ones, are on disk. */
-  append(entries: readonly JournalEntry[]): Promise<void> {
+  /** Resolves once these entries, and all earlier ones, are on disk. `onWritten` is as a `Journal` takes it. */
+  append(entries: readonly JournalEntry[], onWritten?: () => void): Promise<void> {
     for (const entry of entries) this.#waiting.push(entry);
+    if (onWritten) this.#onWritten.push(onWritten);
     if (!this.#nextSync) {
       this.#nextSync = this.#lastSync.then(() => nextTurn()).then(() => this.#syncWaiting());
       this.#lastSync = this.#nextSync.catch(() => undefined);
@@ -37,23 +39,41 @@ export class JournalFile implements Disposable {
   }
 
   async #syncWaiting(): Promise<void> {
+    // With an intent waiting, there is no sync to be saved.
+    if (this.#onWritten.length > 0 && !this.#waiting.some(isIntent)) await this.#writeAhead();
     const group = this.#waiting;
     this.#waiting = [];
+    this.#onWritten = [];
     this.#nextSync = undefined;
     try {
-      if (group.length > 0) await this.#write(group);
+      if (group.length > 0) await this.#sync(await this.#write(group));
     } catch (caught) {
       // The refused intents will not be acted on. The rest has happened, and goes with the next group.
-      this.#waiting = [...group.filter(({ kind }) => kind !== "intent"), ...this.#waiting];
+      this.#waiting = [...group.filter((entry) => !isIntent(entry)), ...this.#waiting];
       throw caught;
     }
   }
 
-  async #write(group: readonly JournalEntry[]): Promise<void> {
+  /**
+   * Gives what follows the waiting entries one turn to join them. The longer line then takes this one's place, since
+   * of two unsynced lines a power cut could keep only the second, which reads as damage.
+   */
+  async #writeAhead(): Promise<void> {
+    const listeners = this.#onWritten.splice(0);
+    try {
+      await this.#write(this.#waiting);
+    } catch {
+      return; // The write before the sync will tell.
+    }
+    for (const listener of listeners) listener();
+    await nextTurn();
+  }
+
+  /** Gives the end of the line. */
+  async #write(group: readonly JournalEntry[]): Promise<number> {
     const { disk, seal } = this.#site;
-    const isFirst = this.#length === 0;
     const line = await encodeGroup(group, seal);
-    const bytes = isFirst ? Buffer.concat([await encodeHeader(this.#header, seal), line]) : line;
+    const bytes = this.#length === 0 ? Buffer.concat([await encodeHeader(this.#header, seal), line]) : line;
     this.#file ??= disk.open(this.path);
     const end = this.#length + bytes.length;
     this.#file.write(bytes, this.#length);
@@ -62,8 +82,12 @@ export class JournalFile implements Disposable {
       this.#file.write(padding, end);
       this.#room = end + padding.length;
     }
-    await this.#file.sync();
-    if (isFirst) await disk.syncFolder(path.dirname(this.path));
+    return end;
+  }
+
+  async #sync(end: number): Promise<void> {
+    await this.#file!.sync();
+    if (this.#length === 0) await this.#site.disk.syncFolder(path.dirname(this.path));
     this.#length = end;
   }
 
@@ -79,4 +103,8 @@ export class JournalFile implements Disposable {
     this.#file?.[Symbol.dispose]();
     this.#file = undefined;
   }
+}
+
+function isIntent({ kind }: JournalEntry): boolean {
+  return kind === "intent";
 }

@@ -41,19 +41,14 @@ export class LiveChange implements Journal, Disposable {
     this.#savesEachStep = saveEachStep;
   }
 
-  /** Where a result is safe only in the backend, an intent in the file says nothing of it. */
-  get keepsOrder(): boolean {
-    return !this.#savesEachStep;
-  }
-
-  async append(records: readonly JournalRecord[]): Promise<void> {
+  async append(records: readonly JournalRecord[], onWritten?: () => void): Promise<void> {
     const facts = records.filter(({ kind }) => kind !== "intent");
     const accepted = this.#failure ? facts : records;
     for (const record of accepted) this.#unfolded.push(record);
     const isAwaited = facts.length > 0 && this.#savesEachStep;
     if (facts.length > 0 && !isAwaited) this.#timer.request();
     try {
-      await this.#file.append(accepted);
+      await this.#file.append(accepted, isAwaited ? undefined : onWritten);
       if (isAwaited) await this.#timer.takeNext();
       // An intent may have been given before the failure of the record that it follows was known.
       if (this.#failure && (isAwaited || accepted.length > facts.length)) throw this.#failure;
