@@ -9,7 +9,7 @@ import {
 } from "./parse.ts";
 import { formatProviderConfig } from "./provider.ts";
 import { formatInstance } from "./resource.ts";
-import { formatTarget, targetContains } from "./target.ts";
+import { containedIn, formatTarget } from "./target.ts";
 
 describe("targets", () => {
   test.each([
@@ -68,7 +68,7 @@ describe("targets", () => {
     ["module.m.a.b", "module.m[0].a.b", false],
     ["module.m", "a.b", false],
   ])("%s contains %s: %s", (target, instance, expected) => {
-    expect(targetContains(parseTarget(target), parseInstanceAddress(instance))).toBe(expected);
+    expect(containedIn([parseTarget(target)])(parseInstanceAddress(instance))).toBe(expected);
   });
 });
 

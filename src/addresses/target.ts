@@ -1,4 +1,4 @@
-import { formatInstance, formatModule, type InstanceAddress, type ModuleAddress } from "./resource.ts";
+import { formatInstance, formatModule, formatResource, type InstanceAddress, type ModuleAddress } from "./resource.ts";
 
 /** A module or resource as `-target` and `moved` name it. Without a key, its last part may mean every instance. */
 export type Target =
@@ -8,19 +8,20 @@ export function formatTarget(target: Target): string {
   return target.kind === "module" ? formatModule(target.module) : formatInstance(target);
 }
 
-/** Only the last part of a target stands for all its instances: the modules on the way to it match key by key. */
-export function targetContains(target: Target, instance: InstanceAddress): boolean {
-  const openDepth = target.kind === "module" ? target.module.length - 1 : undefined;
-  const isOnTheWay = target.module.every(({ name, key }, depth) => {
-    const step = instance.module[depth];
-    return step?.name === name && (step.key === key || (key === undefined && depth === openDepth));
-  });
-  if (!isOnTheWay || target.kind === "module") return isOnTheWay;
-  return (
-    instance.module.length === target.module.length &&
-    instance.mode === target.mode &&
-    instance.type === target.type &&
-    instance.name === target.name &&
-    (target.key === undefined || target.key === instance.key)
-  );
+/**
+ * The targets that contain an instance, formatted. Only the last part of a target stands for all its instances: the
+ * modules on the way to it match key by key.
+ */
+export function targetsAround(instance: InstanceAddress): string[] {
+  const modules = instance.module.flatMap(({ name }, depth) => [
+    formatModule([...instance.module.slice(0, depth), { name, key: undefined }]),
+    formatModule(instance.module.slice(0, depth + 1)),
+  ]);
+  return [formatInstance(instance), formatResource(instance), ...modules];
+}
+
+/** Tells whether an instance is in any of the targets, in a time that does not grow with their number. */
+export function containedIn(targets: readonly Target[]): (instance: InstanceAddress) => boolean {
+  const names = new Set(targets.map(formatTarget));
+  return (instance) => targetsAround(instance).some((name) => names.has(name));
 }

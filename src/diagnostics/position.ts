@@ -16,16 +16,22 @@ const lineStartsByFile = new WeakMap<SourceFile, readonly LineStart[]>();
 
 export function positionOf(file: SourceFile, offset: number): Position {
   const starts = lineStarts(file);
+  const line = lastAtOrBefore(starts, offset);
+  const start = starts[line]!;
+  const before = file.text.slice(start.offset, offset);
+  return { line: line + 1, column: columnsOf(before) + 1, byte: start.byte + Buffer.byteLength(before) };
+}
+
+/** Among places in their order, the index of the last that does not lie past the offset; 0 if there is none. */
+export function lastAtOrBefore(places: readonly { readonly offset: number }[], offset: number): number {
   let low = 0;
-  let high = starts.length - 1;
+  let high = places.length - 1;
   while (low < high) {
     const middle = (low + high + 1) >>> 1;
-    if (starts[middle]!.offset <= offset) low = middle;
+    if (places[middle]!.offset <= offset) low = middle;
     else high = middle - 1;
   }
-  const start = starts[low]!;
-  const before = file.text.slice(start.offset, offset);
-  return { line: low + 1, column: columnsOf(before) + 1, byte: start.byte + Buffer.byteLength(before) };
+  return low;
 }
 
 /** The offsets of a line, without its line ending. A line past the last is empty. */

@@ -3,12 +3,13 @@ const LONGEST_NAME = 100;
 /** The candidate that `name` is most likely a misspelling of. */
 export function closest(name: string, candidates: Iterable<string>): string | undefined {
   if (name.length > LONGEST_NAME) return undefined;
+  const wanted = name.toLowerCase();
   let best: string | undefined;
-  let bestDistance = name.length < 5 ? 2 : 3;
+  let mostEdits = name.length < 5 ? 1 : 2;
   for (const candidate of candidates) {
-    if (Math.abs(candidate.length - name.length) >= bestDistance) continue;
-    const distance = editDistance(name.toLowerCase(), candidate.toLowerCase());
-    if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
+    if (Math.abs(candidate.length - name.length) > mostEdits) continue;
+    const offered = candidate.toLowerCase();
+    for (; isWithin(mostEdits, wanted, offered); mostEdits--) best = candidate;
   }
   return best;
 }
@@ -19,18 +20,19 @@ export function didYouMean(name: string, candidates: Iterable<string>): string {
   return match === undefined ? "" : ` Did you mean "${match}"?`;
 }
 
-/** Insertions, deletions, substitutions and swaps of neighbours each count one. */
-function editDistance(a: string, b: string): number {
-  let older: number[] = [];
-  let previous = Array.from({ length: b.length + 1 }, (_, column) => column);
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i];
-    for (let j = 1; j <= b.length; j++) {
-      const substitution = previous[j - 1]! + (a[i - 1] === b[j - 1] ? 0 : 1);
-      const swap = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? older[j - 2]! + 1 : Infinity;
-      row.push(Math.min(previous[j]! + 1, row[j - 1]! + 1, substitution, swap));
-    }
-    [older, previous] = [previous, row];
-  }
-  return previous[b.length]!;
+/**
+ * Whether so many insertions, deletions, substitutions and swaps of neighbours turn `a` from `i` on into `b` from `j` on.
+ * Trying each is quicker than a table of distances, since most names differ at once and few edits are allowed.
+ */
+function isWithin(edits: number, a: string, b: string, i = 0, j = 0): boolean {
+  if (Math.abs(a.length - i - (b.length - j)) > edits) return false;
+  for (; i < a.length && a[i] === b[j]; i++) j++;
+  if (i === a.length || j === b.length) return true;
+  const isSwap = a[i] === b[j + 1] && a[i + 1] === b[j];
+  return (
+    isWithin(edits - 1, a, b, i + 1, j + 1) ||
+    isWithin(edits - 1, a, b, i + 1, j) ||
+    isWithin(edits - 1, a, b, i, j + 1) ||
+    (isSwap && isWithin(edits - 1, a, b, i + 2, j + 2))
+  );
 }

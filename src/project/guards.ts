@@ -1,5 +1,6 @@
 // Refusals that a pipeline asks for. Both come before anything changes.
-import { formatInstance, formatModule, formatObject, formatResource } from "../addresses/resource.ts";
+import { formatObject } from "../addresses/resource.ts";
+import { targetsAround } from "../addresses/target.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
 import { didYouMean } from "../diagnostics/suggest.ts";
 import type { Plan, ResourceChange } from "../engine/plan/model.ts";
@@ -33,9 +34,11 @@ export function destroysObject({ action, address }: ResourceChange): boolean {
 
 export function checkDestroys({ changes }: Plan, { allowDestroy }: GuardOptions): void {
   if (allowDestroy === undefined) return;
-  const patterns = allowDestroy.map((pattern) => pattern.split("*"));
-  const isAllowed = (change: ResourceChange) =>
-    namesOf(change).some((name) => patterns.some((pieces) => matches(pieces, name)));
+  const exact = new Set(allowDestroy);
+  const patterns = allowDestroy.filter((pattern) => pattern.includes("*")).map((pattern) => pattern.split("*"));
+  // As with `-target`, the name of a resource or a module stands for all that is in it.
+  const isAllowed = ({ address }: ResourceChange) =>
+    targetsAround(address).some((name) => exact.has(name) || patterns.some((pieces) => matches(pieces, name)));
   const refused = changes.filter((change) => destroysObject(change) && !isAllowed(change));
   if (refused.length === 0) return;
 
@@ -43,26 +46,16 @@ export function checkDestroys({ changes }: Plan, { allowDestroy }: GuardOptions)
     .slice(0, MOST_NAMED)
     .map(({ address, action }) => `  ${formatObject(address)}${action === "delete" ? "" : " (to be replaced)"}`);
   if (refused.length > MOST_NAMED) lines.push(`  and ${refused.length - MOST_NAMED} more`);
-  const hint = didYouMean(allowDestroy.at(-1) ?? "", namesOf(refused[0]!));
+  const hint = didYouMean(allowDestroy.at(-1) ?? "", targetsAround(refused[0]!.address));
   fail(
     "The plan destroys what -allow-destroy does not name",
     `${lines.join("\n")}\n\nNothing was changed.${hint} If this is meant, add -allow-destroy=ADDRESS for each.`,
   );
 }
 
-/** As with `-target`, the name of a resource or a module stands for all that is in it. */
-function namesOf({ address }: ResourceChange): string[] {
-  const modules = address.module.flatMap(({ name }, depth) => [
-    formatModule([...address.module.slice(0, depth), { name, key: undefined }]),
-    formatModule(address.module.slice(0, depth + 1)),
-  ]);
-  return [formatInstance(address), formatResource(address), ...modules];
-}
-
 /** `pieces` is a pattern split at its stars. Not a regular expression, which could backtrack without end. */
 function matches([first = "", ...pieces]: readonly string[], name: string): boolean {
-  const last = pieces.pop();
-  if (last === undefined) return name === first;
+  const last = pieces.pop() ?? "";
   let next = first.length;
   for (const piece of pieces) {
     const found = name.indexOf(piece, next);

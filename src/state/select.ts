@@ -1,14 +1,15 @@
 import { compareObjects, formatInstance, formatModule } from "../addresses/resource.ts";
-import { formatTarget, type Target, targetContains } from "../addresses/target.ts";
+import { containedIn, formatTarget, type Target } from "../addresses/target.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
 import { didYouMean } from "../diagnostics/suggest.ts";
 import type { State, StoredObject } from "./model.ts";
 
 /** Deposed objects too, in the order in which the peers list them. No target means all. */
 export function objectsIn(state: State, targets: readonly Target[] = []): StoredObject[] {
-  const isWanted = ({ address }: StoredObject) =>
-    targets.length === 0 || targets.some((it) => targetContains(it, address));
-  return [...state.objects.values()].filter(isWanted).sort((a, b) => compareObjects(a.address, b.address));
+  const isWanted = targets.length === 0 ? () => true : containedIn(targets);
+  return [...state.objects.values()]
+    .filter(({ address }) => isWanted(address))
+    .sort((a, b) => compareObjects(a.address, b.address));
 }
 
 /** The addresses of their instances, each once. */

@@ -1,7 +1,7 @@
-import { lineAt, positionOf } from "../diagnostics/position.ts";
+import { lastAtOrBefore, lineAt, positionOf } from "../diagnostics/position.ts";
 import type { Range, SourceFile } from "../diagnostics/source.ts";
 import { parseFile } from "../syntax/parse.ts";
-import type { Block } from "../syntax/tree.ts";
+import { remembered } from "../values/remembered.ts";
 
 /** A line of source, as the parts before, inside and after a range. */
 export interface ExcerptLine {
@@ -34,15 +34,19 @@ function cut({ number, before, inside, after }: ExcerptLine, room: number): Exce
   return { number, before: shown, inside, after: after.length > room ? head(after) : after };
 }
 
-const topBlocks = new WeakMap<SourceFile, readonly Block[]>();
+const topBlocks = remembered((file: SourceFile) => {
+  const { body } = parseFile(file);
+  return (body.kind === "native" ? body.blocks : []).map(({ type, labels, range }) => ({
+    header: [type, ...labels.map((label) => JSON.stringify(label))].join(" "),
+    offset: range.start,
+    end: range.end,
+  }));
+});
 
 /** The header of the top-level block around a range, such as `resource "a" "b"`. */
 export function blockAround({ file, start }: Range): string | undefined {
   if (!/\.(tf|tofu|hcl)$/.test(file.name)) return undefined;
-  if (!topBlocks.has(file)) {
-    const { body } = parseFile(file);
-    topBlocks.set(file, body.kind === "native" ? body.blocks : []);
-  }
-  const block = topBlocks.get(file)?.find(({ range }) => range.start <= start && start < range.end);
-  return block && [block.type, ...block.labels.map((label) => JSON.stringify(label))].join(" ");
+  const blocks = topBlocks(file);
+  const block = blocks[lastAtOrBefore(blocks, start)];
+  return block && block.offset <= start && start < block.end ? block.header : undefined;
 }

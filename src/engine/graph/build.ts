@@ -34,7 +34,8 @@ export function buildGraph(config: Config, schemas: Schemas, warn: Report): Grap
   }
   const groups = components(all, ({ needs }) => needs);
   for (const group of groups) if (group.length > 1) errors.push(cycleError(group));
-  const removals = removalsIn(root, (id) => all.some((declaration) => declaration.id === id), report);
+  const ids = new Set(all.map(({ id }) => id));
+  const removals = removalsIn(root, (id) => ids.has(id), report);
   if (errors.length > 0) throw new DiagnosticError(errors);
   return { root, declarations: groups.flat(), resources, removals };
 }

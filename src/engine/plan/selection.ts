@@ -4,11 +4,12 @@ import {
   formatModule,
   formatModulePath,
   type InstanceAddress,
+  type ModuleAddress,
 } from "../../addresses/resource.ts";
-import { type Target, targetContains } from "../../addresses/target.ts";
+import { containedIn, type Target } from "../../addresses/target.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import type { StoredObject } from "../../state/model.ts";
-import { type Declaration, type Graph, isResource, withNeeds } from "../graph/declaration.ts";
+import { type Declaration, type Graph, withNeeds } from "../graph/declaration.ts";
 import { providerOfStored } from "../graph/provider-binding.ts";
 import type { MovedState } from "./moves/apply.ts";
 
@@ -36,36 +37,32 @@ export function selectToChange(graph: Graph, objects: MovedState["objects"], fil
   const { targets, excludes } = filters;
   const isTargeting = targets.length > 0;
   const filter = isTargeting ? targets : excludes;
-  const resources = [...graph.resources.values()];
-  const named = new Set(resources.filter(({ id }) => filter.some((target) => mayContain(target, id))));
-  const passes = (instance: InstanceAddress) =>
-    filter.some((target) => targetContains(target, instance)) === isTargeting;
+  const isNamed = mayBeContainedIn(filter);
+  const named = new Set([...graph.resources.values()].filter(({ id }) => isNamed(id)));
+  const isInFilter = containedIn(filter);
+  const passes = (instance: InstanceAddress) => isInFilter(instance) === isTargeting;
 
-  const chosen = isTargeting ? [...named] : resourcesLeft(graph, named, excludes);
+  const chosen = new Set(isTargeting ? named : resourcesLeft(graph, named, excludes));
   const strays = [...objects.values()].filter(
     ({ address }) => address.mode === "managed" && !graph.resources.has(formatDeclaration(address)) && passes(address),
   );
   const triggers = graph.declarations.filter(
-    (declaration) => declaration.kind === "triggers" && chosen.includes(declaration.resource),
+    (declaration) => declaration.kind === "triggers" && chosen.has(declaration.resource),
   );
   const imports = graph.declarations.filter(
-    (one) =>
-      one.kind === "import" &&
-      filter.some((target) => mayContain(target, formatDeclaration(one.import.resource))) === isTargeting,
+    (one) => isTargeting && one.kind === "import" && isNamed(formatDeclaration(one.import.resource)),
   );
   const needed = withNeeds([
     ...chosen,
     ...triggers,
-    ...(isTargeting ? imports : []),
+    ...imports,
     ...strays.map((stored) => providerOfStored(graph, stored)),
   ]);
-  const outputs = rootOutputs(graph).filter((output) => {
-    const sources = [...withNeeds([output])].filter(isResource);
-    return sources.length > 0 && sources.every((source) => needed.has(source));
-  });
+  const outputs = outputsCovered(graph, needed);
+  const outputNames = new Set(outputs.map(({ output }) => output.name));
   return {
     declarations: inGraphOrder(graph, [...needed, ...outputs]),
-    hasOutput: (name) => outputs.some(({ output }) => output.name === name),
+    hasOutput: (name) => outputNames.has(name),
     has(instance) {
       const declaration = graph.resources.get(formatDeclaration(instance));
       return declaration === undefined || named.has(declaration) ? passes(instance) : needed.has(declaration);
@@ -78,12 +75,31 @@ function resourcesLeft(graph: Graph, named: ReadonlySet<Declaration>, excludes: 
     (target) =>
       target.module.every(({ key }) => key === undefined) && (target.kind === "module" || target.key === undefined),
   );
-  const affected = new Set(named);
-  for (const declaration of graph.declarations)
-    if ([...declaration.needs].some((need) => affected.has(need))) affected.add(declaration);
+  const isWhollyExcluded = mayBeContainedIn(keyless);
+  const affected = withDependents(graph, named);
   return [...graph.resources.values()].filter((resource) =>
-    named.has(resource) ? !keyless.some((target) => mayContain(target, resource.id)) : !affected.has(resource),
+    named.has(resource) ? !isWhollyExcluded(resource.id) : !affected.has(resource),
   );
+}
+
+/** The root outputs that come from resources, and only from those that are needed anyway. */
+function outputsCovered(graph: Graph, needed: ReadonlySet<Declaration>) {
+  const resources = [...graph.resources.values()];
+  const fromResources = withDependents(graph, resources);
+  const fromOthers = withDependents(
+    graph,
+    resources.filter((resource) => !needed.has(resource)),
+  );
+  return [...graph.root.declarations.values()]
+    .filter((declaration) => declaration.kind === "output")
+    .filter((output) => fromResources.has(output) && !fromOthers.has(output));
+}
+
+function withDependents(graph: Graph, declarations: Iterable<Declaration>): Set<Declaration> {
+  const found = new Set(declarations);
+  for (const declaration of graph.declarations)
+    if ([...declaration.needs].some((need) => found.has(need))) found.add(declaration);
+  return found;
 }
 
 /** In a destroy it is the other way round: a target takes its dependents along, and an exclusion keeps its dependencies. */
@@ -104,8 +120,7 @@ export function selectToDestroy(graph: Graph, objects: MovedState["objects"], fi
 function destroyFilter(graph: Graph, objects: MovedState["objects"], { targets, excludes }: Filters): Selection["has"] {
   if (!isFiltered({ targets, excludes })) return () => true;
   const isTargeting = targets.length > 0;
-  const isNamed = (instance: InstanceAddress) =>
-    [...targets, ...excludes].some((target) => targetContains(target, instance));
+  const isNamed = containedIn([...targets, ...excludes]);
   const links = new Map<string, Set<string>>();
   for (const [dependent, dependency] of dependencyPairs(graph, objects.values())) {
     const [from, to] = isTargeting ? [dependency, dependent] : [dependent, dependency];
@@ -131,9 +146,7 @@ function relatedTo(instances: readonly InstanceAddress[], links: ReadonlyMap<str
   const queue = instances.map((address) => ({ id: formatDeclaration(address), scope: address.module }));
   for (const from of queue) {
     for (const id of links.get(from.id) ?? []) {
-      const scope = from.scope.filter((_, depth) =>
-        mayContain({ kind: "module", module: from.scope.slice(0, depth + 1) }, id),
-      );
+      const scope = from.scope.filter((_, depth) => id.startsWith(`${pathOf(from.scope.slice(0, depth + 1))}.`));
       const scopes = related.get(id) ?? new Set<string>();
       if (id === from.id || scopes.has(formatModule(scope))) continue;
       related.set(id, scopes.add(formatModule(scope)));
@@ -160,8 +173,8 @@ export function selectNeedsOf(graph: Graph, wanted: readonly Declaration[]): Sel
 export function checkMovesAreSelected({ objects, origins }: MovedState, { targets, excludes }: Filters): void {
   if (!isFiltered({ targets, excludes })) return;
   const ends = [...origins].flatMap(([id, origin]) => [origin, objects.get(id)!.address]);
-  const isLeftOut = (end: InstanceAddress) =>
-    [...targets, ...excludes].some((target) => targetContains(target, end)) !== targets.length > 0;
+  const isNamed = containedIn([...targets, ...excludes]);
+  const isLeftOut = (end: InstanceAddress) => isNamed(end) !== targets.length > 0;
   const missing = [...new Set(ends.filter(isLeftOut).map(formatInstance))];
   if (missing.length === 0) return;
   const remedy =
@@ -179,13 +192,13 @@ export function inGraphOrder(graph: Graph, wanted: Iterable<Declaration>): Decla
   return graph.declarations.filter((declaration) => needed.has(declaration));
 }
 
-function rootOutputs({ root }: Graph) {
-  return [...root.declarations.values()].filter((declaration) => declaration.kind === "output");
+/** Tells whether the targets name any instance of the declaration with an id. */
+function mayBeContainedIn(targets: readonly Target[]): (id: string) => boolean {
+  const resources = new Set(targets.filter((target) => target.kind === "resource").map(formatDeclaration));
+  const modules = new Set(targets.filter(({ kind }) => kind === "module").map(({ module }) => pathOf(module)));
+  return (id) => resources.has(id) || [...id.matchAll(/\./g)].some(({ index }) => modules.has(id.slice(0, index)));
 }
 
-/** Whether the target names any instance of the declaration with this id. */
-function mayContain(target: Target, id: string): boolean {
-  return target.kind === "resource"
-    ? formatDeclaration(target) === id
-    : id.startsWith(`${formatModulePath(target.module.map(({ name }) => name))}.`);
+function pathOf(module: ModuleAddress): string {
+  return formatModulePath(module.map(({ name }) => name));
 }

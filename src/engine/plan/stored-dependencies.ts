@@ -1,8 +1,13 @@
 import { sameDependencies } from "../../state/compare.ts";
 import type { StoredObject } from "../../state/model.ts";
 import { compareStrings } from "../../values/key-order.ts";
+import { remembered } from "../../values/remembered.ts";
 import type { ResourceDeclaration } from "../graph/declaration.ts";
 import type { Planning } from "./draft.ts";
+
+const dependenciesOfAll = remembered(
+  (objects: readonly StoredObject[]) => new Set(objects.flatMap(({ dependencies }) => dependencies)),
+);
 
 /**
  * What an object depends on until its change is made: all that it was made with, and all that its block names now.
@@ -18,8 +23,7 @@ export function dependenciesMeanwhile(
   const configured = planning.dependenciesOf(declaration);
   if (sameDependencies(stored, configured)) return configured;
   const known = new Set(stored);
-  const isReversed = (id: string) =>
-    planning.draft.stored.get(id)?.some(({ dependencies }) => dependencies.includes(declaration.id));
+  const isReversed = (id: string) => dependenciesOfAll(planning.draft.stored.get(id) ?? []).has(declaration.id);
   const added = configured.filter((id) => !known.has(id) && !isReversed(id));
   return added.length === 0 ? stored : [...stored, ...added].sort(compareStrings);
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { parseInstanceAddress, parseProviderSource, parseTarget } from "../../../addresses/parse.ts";
 import { formatProvider } from "../../../addresses/provider.ts";
 import { formatInstance } from "../../../addresses/resource.ts";
-import { targetContains } from "../../../addresses/target.ts";
+import { formatTarget, targetsAround } from "../../../addresses/target.ts";
 import { fail, warning } from "../../../diagnostics/diagnostic.ts";
 import { hostedAsInState, usesProvider, withObjects, withoutObjects } from "../../../state/edits.ts";
 import { relocate, withMoved, withoutMoved } from "../../../state/move.ts";
@@ -57,8 +57,9 @@ export async function removeFromState(project: Project, addresses: readonly stri
   const removed = targets.length > 0 ? objectsIn(state, targets) : [];
   if (options.dryRun) return instanceNames(removed);
   if (removed.length === 0 && targets[0]) refuseAbsent(state, targets[0]);
+  const found = new Set(removed.flatMap(({ address }) => targetsAround(address)));
   for (const [index, target] of targets.entries()) {
-    if (removed.some(({ address }) => targetContains(target, address))) continue;
+    if (found.has(formatTarget(target))) continue;
     reporter(project)(warning("Not in the state", `The state has nothing at ${addresses[index]}.`));
   }
   await opened.replace(
