@@ -37,6 +37,13 @@ export interface ObjectAddress extends InstanceAddress {
   readonly deposed?: string | undefined;
 }
 
+export interface ActionAddress {
+  readonly module: ModuleAddress;
+  readonly type: string;
+  readonly name: string;
+  readonly key: InstanceKey;
+}
+
 const ESCAPES: Record<string, string> = {
   "\n": "\\n",
   "\r": "\\r",
@@ -101,7 +108,29 @@ export function formatObject(object: ObjectAddress): string {
   return object.deposed === undefined ? instance : `${instance} (deposed object ${object.deposed})`;
 }
 
-export function sameResource(a: ResourceAddress, b: ResourceAddress): boolean {
+export function formatAction({ module, type, name, key }: ActionAddress): string {
+  return qualify(formatModule(module), `action.${type}.${name}${formatKey(key)}`);
+}
+
+/** By the text that `nameOf` gives for their resource, which is asked once for each run of items of one resource. */
+export function groupByResource<T extends { readonly address: ResourceAddress }>(
+  items: Iterable<T>,
+  nameOf: (resource: ResourceAddress) => string,
+): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  let group: T[] = [];
+  for (const item of items) {
+    if (!group[0] || !sameResource(group[0].address, item.address)) {
+      const name = nameOf(item.address);
+      group = groups.get(name) ?? [];
+      groups.set(name, group);
+    }
+    group.push(item);
+  }
+  return groups;
+}
+
+function sameResource(a: ResourceAddress, b: ResourceAddress): boolean {
   return a.name === b.name && a.type === b.type && a.mode === b.mode && compareModules(a.module, b.module) === 0;
 }
 

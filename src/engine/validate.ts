@@ -58,7 +58,7 @@ async function validateResource(walk: Walk, declaration: ResourceDeclaration): P
     module.resources.set(formatResourceName(resource), mark(Values.dynamicUnknown, EPHEMERAL));
 
   const checks: (() => unknown)[] = [
-    () => resource.repetition && walk.expand(resource.repetition, { module }),
+    () => walk.expand(resource.repetition, { module }),
     async () =>
       validateConfig(
         providers.any(provider.declaration.address),

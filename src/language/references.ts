@@ -1,5 +1,6 @@
 import type { Body, Call, Expression, Traversal } from "../syntax/tree.ts";
 import { childrenOf } from "../syntax/visit.ts";
+import { remembered } from "../values/remembered.ts";
 import type { BlockSchema } from "../values/schema.ts";
 import { readingOf } from "./blocks/reading.ts";
 
@@ -9,17 +10,12 @@ export interface Uses {
   readonly providerCalls: Call[];
 }
 
-const usesByExpression = new WeakMap<Expression, Uses>();
-
 /** Leaves out the names that the expression's own `for` loops declare. */
-export function usesOf(expression: Expression): Uses {
-  let uses = usesByExpression.get(expression);
-  if (!uses) {
-    usesByExpression.set(expression, (uses = { references: [], providerCalls: [] }));
-    collect(expression, [], uses);
-  }
+export const usesOf = remembered((expression: Expression): Uses => {
+  const uses = { references: [], providerCalls: [] };
+  collect(expression, [], uses);
   return uses;
-}
+});
 
 /**
  * Leaves out the iterators of dynamic blocks too. What the schema does not allow is passed over.

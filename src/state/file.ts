@@ -1,6 +1,6 @@
 // The state file. Format 4 is written as OpenTofu writes it: on one line, in the same order.
 import { parseModuleAddress, parseProviderConfig } from "../addresses/parse.ts";
-import { compareKeys, formatModule, formatObject, formatResource, sameResource } from "../addresses/resource.ts";
+import { compareKeys, formatModule, formatObject, formatResource, groupByResource } from "../addresses/resource.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
 import { stringifyJson } from "../values/json.ts";
 import { compareStrings, inKeyOrder } from "../values/key-order.ts";
@@ -98,19 +98,11 @@ interface StoredResource {
 }
 
 function resourcesOf(state: State): StoredResource[] {
-  const resources = new Map<string, StoredResource>();
-  let objects: StoredObject[] = [];
-  for (const stored of state.objects.values()) {
-    // A resource's objects mostly come together.
-    if (!objects[0] || !sameResource(objects[0].address, stored.address)) {
-      const { module, mode, type, name } = stored.address;
-      const key = formatResource(stored.address);
-      if (!resources.has(key)) resources.set(key, { module: formatModule(module), mode, type, name, objects: [] });
-      objects = resources.get(key)!.objects;
-    }
-    objects.push(stored);
-  }
-  return [...resources.values()].sort(
+  const resources = Array.from(groupByResource(state.objects.values(), formatResource).values(), (objects) => {
+    const { module, mode, type, name } = objects[0]!.address;
+    return { module: formatModule(module), mode, type, name, objects };
+  });
+  return resources.sort(
     (a, b) =>
       compareStrings(a.module, b.module) ||
       compareStrings(a.mode, b.mode) ||

@@ -1,5 +1,5 @@
 // The parts of a state as JSON text, shared by the state file and the journal. Text is remembered for each immutable
-// part, so a snapshot or a comparison encodes only what changed.
+// part, so a snapshot encodes only what changed.
 import { formatProviderConfig } from "../addresses/provider.ts";
 import { stringifyJson } from "../values/json.ts";
 import { typeToJson, valueToJson } from "../values/json-codec.ts";

@@ -1,26 +1,16 @@
+import { remembered } from "../values/remembered.ts";
 import { wholeExpression, wholeTemplate } from "./native/parse.ts";
 import type { NativeSource } from "./native/source.ts";
 import { stringLiteral } from "./native/template.ts";
 import type { Expression, JsonString } from "./tree.ts";
 
-const templates = new WeakMap<JsonString, Expression>();
-const expressions = new WeakMap<JsonString, Expression>();
-
-export function templateOf(node: JsonString): Expression {
-  let template = templates.get(node);
-  if (!template) {
-    template = node.text.includes("{") ? wholeTemplate(insideOf(node)) : stringLiteral(node.text, node.range);
-    templates.set(node, template);
-  }
-  return template;
-}
+export const templateOf = remembered(
+  (node: JsonString): Expression =>
+    node.text.includes("{") ? wholeTemplate(insideOf(node)) : stringLiteral(node.text, node.range),
+);
 
 /** The string's text read as a native expression, as in `"type": "list(string)"`. */
-export function expressionOf(node: JsonString): Expression {
-  let expression = expressions.get(node);
-  if (!expression) expressions.set(node, (expression = wholeExpression(insideOf(node))));
-  return expression;
-}
+export const expressionOf = remembered((node: JsonString) => wholeExpression(insideOf(node)));
 
 function insideOf({ text, range }: JsonString): NativeSource {
   const { file } = range;

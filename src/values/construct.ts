@@ -95,8 +95,8 @@ export const Values = {
   map: mapValue,
   tuple: (items: readonly Value[]): SequenceValue => Sequence.of("tuple", items),
   object: (entries: ReadonlyMap<string, Value>): MappingValue => Mapping.of("object", inKeyOrder(entries)),
-  /** Quicker than `object`, for entries that have exactly this type's attributes, in its order and of its types. */
-  objectOfType: (type: ObjectType, entries: ReadonlyMap<string, Value>): MappingValue =>
+  /** Quicker than `object`, for entries that are in key order. A `type` must be exactly theirs. */
+  orderedObject: (entries: ReadonlyMap<string, Value>, type?: ObjectType): MappingValue =>
     Mapping.of("object", entries, type),
   dynamicUnknown: unknownValue(Types.dynamic),
   dynamicNull: nullValue(Types.dynamic),

@@ -3,8 +3,10 @@ import { isMapping, isUntyped, Values } from "./construct.ts";
 import { typeAtHand } from "./containers.ts";
 import { ConversionError, throwHidingKeys, throwWithin } from "./conversion-error.ts";
 import { convertAbsent } from "./convert-absent.ts";
+import { decodedObject } from "./decoded.ts";
 import { mark } from "./marks.ts";
 import { formatNumber, parseNumber } from "./number.ts";
+import { remembered } from "./remembered.ts";
 import { aType, hasDynamic, isCollectionType, sameType, withoutOptional } from "./type-relations.ts";
 import { type CollectionType, type ObjectType, type TupleType, type Type, Types } from "./types.ts";
 import { canConvert, elementTypeFor, fitsCollection, unify } from "./unify.ts";
@@ -18,15 +20,6 @@ type Container = SequenceValue | MappingValue;
 /** A value with this many parts remembers its last conversion, which a loop is likely to ask for again. */
 const LARGE = 64;
 const lastConversion = new WeakMap<Value, { readonly type: Type; readonly result: Value }>();
-
-interface Slot {
-  readonly name: string;
-  readonly type: Type;
-  /** Undefined if the attribute is required. */
-  readonly whenAbsent: Value | undefined;
-}
-
-const slotsByType = new WeakMap<ObjectType, readonly Slot[]>();
 
 /** Keeps marks. Throws a ConversionError. */
 export function convert(value: Value, type: Type): Value {
@@ -104,20 +97,15 @@ function toObject(value: MappingValue, type: ObjectType): Value {
       throwWithin(caught, name);
     }
   }
-  return hasDynamic(type) ? Values.object(entries) : Values.objectOfType(withoutOptional(type), entries);
+  return decodedObject(type, entries);
 }
 
 /** Modules declare objects of hundreds of optional attributes, whose nulls are made once and shared. */
-function slotsOf(object: ObjectType): readonly Slot[] {
-  let slots = slotsByType.get(object);
-  if (!slots) {
-    slots = Array.from(object.attributes, ([name, type]) => {
-      return { name, type, whenAbsent: object.optional?.has(name) ? Values.null(withoutOptional(type)) : undefined };
-    });
-    slotsByType.set(object, slots);
-  }
-  return slots;
-}
+const slotsOf = remembered((object: ObjectType) =>
+  Array.from(object.attributes, ([name, type]) => {
+    return { name, type, whenAbsent: object.optional?.has(name) ? Values.null(withoutOptional(type)) : undefined };
+  }),
+);
 
 function toCollection(value: Container, type: CollectionType): Value {
   if (value.kind === type.kind && type.element.kind === "dynamic") return value;

@@ -1,5 +1,4 @@
 import { Values } from "./construct.ts";
-import { Mapping } from "./containers.ts";
 import { ConversionError } from "./conversion-error.ts";
 import { hasDynamic, sameType, withoutOptional } from "./type-relations.ts";
 import type { CollectionType, ObjectType, Type } from "./types.ts";
@@ -9,7 +8,7 @@ import type { MappingValue, Value } from "./value.ts";
 
 /** The entries must be the type's attributes, in its order. */
 export function decodedObject(type: ObjectType, entries: ReadonlyMap<string, Value>): MappingValue {
-  return hasDynamic(type) ? Mapping.of("object", entries) : Values.objectOfType(withoutOptional(type), entries);
+  return Values.orderedObject(entries, hasDynamic(type) ? undefined : withoutOptional(type));
 }
 
 /** The type that a collection's decoded elements share. */

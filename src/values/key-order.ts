@@ -47,7 +47,7 @@ export function sortKeys(keys: string[]): string[] {
   return keys;
 }
 
-/** Node copies a map twice as fast this way as with `new Map(entries)`. */
+/** Unlike `new Map(entries)`, this makes no pair for each entry. */
 export function copyEntries<T>(entries: ReadonlyMap<string, T>): Map<string, T> {
   const copy = new Map<string, T>();
   entries.forEach((value, key) => copy.set(key, value));

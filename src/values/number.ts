@@ -13,6 +13,7 @@ import {
 } from "./big-float.ts";
 import { type Decimal, exactDecimal, positional, shortestDecimal } from "./decimal.ts";
 import { LimitError } from "./limit.ts";
+import { remembered } from "./remembered.ts";
 
 export type { BigFloat };
 
@@ -58,15 +59,13 @@ function powerOfFive(power: number): BigFloat {
   return result;
 }
 
-const formatted = new WeakMap<BigFloat, string>();
+const formatFinite = remembered((n: BigFloat) => (isNegative(n) ? "-" : "") + positional(shortestDecimal(n)));
 
 /** As `tostring` does: the shortest digits that identify the number at its precision, and no exponent. */
 export function formatNumber(n: Num): string {
   if (typeof n === "number") return Object.is(n, -0) ? "-0" : String(n);
   if (isInfinite(n)) return isNegative(n) ? "-Inf" : "+Inf";
-  let text = formatted.get(n);
-  if (text === undefined) formatted.set(n, (text = (isNegative(n) ? "-" : "") + positional(shortestDecimal(n))));
-  return text;
+  return formatFinite(n);
 }
 
 /** All the digits of a finite number's magnitude. */

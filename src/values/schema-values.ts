@@ -5,6 +5,7 @@ import { convert } from "./convert.ts";
 import { decodedObject } from "./decoded.ts";
 import { inKeyOrder, mapEntries } from "./key-order.ts";
 import { mark } from "./marks.ts";
+import { remembered } from "./remembered.ts";
 import type { AttributeSchema, BlockSchema, NestedAttributes, NestedBlockSchema, Nesting } from "./schema.ts";
 import { hasDynamic, withoutOptional } from "./type-relations.ts";
 import { type ObjectType, type Type, Types } from "./types.ts";
@@ -14,10 +15,6 @@ import { mapChildren } from "./walk.ts";
 /** What describes the attributes of an object. */
 type Shape = BlockSchema | NestedAttributes;
 type Flag = "sensitive" | "writeOnly";
-
-const impliedTypes = new WeakMap<BlockSchema, ObjectType>();
-const emptyValues = new WeakMap<BlockSchema, MappingValue>();
-const flagged = { sensitive: new WeakMap<Shape, boolean>(), writeOnly: new WeakMap<Shape, boolean>() };
 
 export function blockSchema(
   attributes: Readonly<Record<string, AttributeSchema>>,
@@ -29,15 +26,11 @@ export function blockSchema(
   };
 }
 
-export function impliedType(block: BlockSchema): ObjectType {
-  let type = impliedTypes.get(block);
-  if (type === undefined) {
-    const attributes = mapEntries(block.attributes, (attribute) => withoutOptional(attribute.type));
-    for (const [name, nested] of block.blocks) attributes.set(name, nestedBlocksType(nested));
-    impliedTypes.set(block, (type = Types.object(attributes)));
-  }
-  return type;
-}
+export const impliedType = remembered((block: BlockSchema): ObjectType => {
+  const attributes = mapEntries(block.attributes, (attribute) => withoutOptional(attribute.type));
+  for (const [name, nested] of block.blocks) attributes.set(name, nestedBlocksType(nested));
+  return Types.object(attributes);
+});
 
 /** Blocks with an `any` inside may differ in type, so a list or map of them is a tuple or an object. */
 export function nestedBlocksType({ nesting, block }: NestedBlockSchema): Type {
@@ -47,18 +40,14 @@ export function nestedBlocksType({ nesting, block }: NestedBlockSchema): Type {
 }
 
 /** What an empty body decodes to. */
-export function emptyValue(block: BlockSchema): MappingValue {
-  let empty = emptyValues.get(block);
-  if (empty === undefined) {
-    const type = impliedType(block);
-    const entries = mapEntries(type.attributes, (attributeType, name) => {
-      const nested = block.blocks.get(name);
-      return nested ? noBlocks(nested) : Values.null(attributeType);
-    });
-    emptyValues.set(block, (empty = decodedObject(type, entries)));
-  }
-  return empty;
-}
+export const emptyValue = remembered((block: BlockSchema): MappingValue => {
+  const type = impliedType(block);
+  const entries = mapEntries(type.attributes, (attributeType, name) => {
+    const nested = block.blocks.get(name);
+    return nested ? noBlocks(nested) : Values.null(attributeType);
+  });
+  return decodedObject(type, entries);
+});
 
 /** The value of a block type of which no block is written. */
 export function noBlocks({ nesting, block }: NestedBlockSchema): Value {
@@ -108,27 +97,24 @@ function coerceBlocks(given: Value | undefined, nested: NestedBlockSchema): Valu
   return mark(convert(Values.tuple(given.items.map((item) => coerce(item, block))), type), given.marks);
 }
 
-const constraints = new WeakMap<NestedAttributes, Type>();
-
 /** What a written value is converted to: in nested attributes, those that are not required may be left out. */
 export function constraintOf({ type, nested }: AttributeSchema): Type {
-  if (!nested) return type;
-  let constraint = constraints.get(nested);
-  if (constraint === undefined) {
-    const optional = [...nested.attributes].filter(([, { required }]) => !required).map(([name]) => name);
-    const object = Types.object(mapEntries(nested.attributes, constraintOf), new Set(optional));
-    constraints.set(nested, (constraint = nested.nesting === "single" ? object : Types[nested.nesting](object)));
-  }
-  return constraint;
+  return nested ? nestedConstraint(nested) : type;
 }
 
+const nestedConstraint = remembered(({ attributes, nesting }: NestedAttributes): Type => {
+  const optional = [...attributes].filter(([, { required }]) => !required).map(([name]) => name);
+  const object = Types.object(mapEntries(attributes, constraintOf), new Set(optional));
+  return nesting === "single" ? object : Types[nesting](object);
+});
+
 export function markSensitiveAttributes(value: Value, block: BlockSchema): Value {
-  if (!hasFlag(block, "sensitive")) return value;
+  if (!HAS_FLAG.sensitive(block)) return value;
   return changeFlagged(value, block, "sensitive", [], (found) => mark(found, SENSITIVE));
 }
 
 export function writeOnlyAsNull(value: Value, block: BlockSchema): Value {
-  if (!hasFlag(block, "writeOnly")) return value;
+  if (!HAS_FLAG.writeOnly(block)) return value;
   return changeFlagged(value, block, "writeOnly", [], (found) =>
     found.kind === "null" && found.marks === 0 ? found : Values.null(found.type),
   );
@@ -152,7 +138,7 @@ function changeFlagged(
   change: (found: Value, path: Path) => Value,
 ): Value {
   const descend = (value: Value, nesting: Nesting, inner: Shape, at: Path): Value => {
-    if (!hasFlag(inner, flag)) return value;
+    if (!HAS_FLAG[flag](inner)) return value;
     if (nesting === "single" || nesting === "group") return changeFlagged(value, inner, flag, at, change);
     return mapChildren(value, (element, step) => changeFlagged(element, inner, flag, [...at, step], change));
   };
@@ -166,15 +152,15 @@ function changeFlagged(
   });
 }
 
-function hasFlag(shape: Shape, flag: Flag): boolean {
-  let found = flagged[flag].get(shape);
-  if (found === undefined) {
-    found =
+function flagFinder(flag: Flag): (shape: Shape) => boolean {
+  const isIn = remembered(
+    (shape: Shape): boolean =>
       [...shape.attributes.values()].some(
-        (attribute) => attribute[flag] || (attribute.nested && hasFlag(attribute.nested, flag)),
+        (attribute) => attribute[flag] || (attribute.nested && isIn(attribute.nested)),
       ) ||
-      ("blocks" in shape && [...shape.blocks.values()].some(({ block }) => hasFlag(block, flag)));
-    flagged[flag].set(shape, found);
-  }
-  return found;
+      ("blocks" in shape && [...shape.blocks.values()].some(({ block }) => isIn(block))),
+  );
+  return isIn;
 }
+
+const HAS_FLAG = { sensitive: flagFinder("sensitive"), writeOnly: flagFinder("writeOnly") };

@@ -1,11 +1,10 @@
 import { mapEntries } from "./key-order.ts";
+import { remembered } from "./remembered.ts";
 import { type CollectionType, type ObjectType, type TupleType, type Type, Types } from "./types.ts";
 
 /** From this many attributes or elements on, it pays to remember what was found out about a type. */
 const WIDE = 16;
 const knownEqual = new WeakMap<Type, Type>();
-const dynamicInside = new WeakMap<Type, boolean>();
-const plainTypes = new WeakMap<Type, Type>();
 
 export function isCollectionType(type: Type): type is CollectionType {
   return type.kind === "list" || type.kind === "set" || type.kind === "map";
@@ -68,22 +67,19 @@ function childrenMatch(a: Type, b: Type, match: (a: Type, b: Type) => boolean): 
 export function hasDynamic(type: Type): boolean {
   if (isCollectionType(type)) return hasDynamic(type.element);
   if (type.kind !== "tuple" && type.kind !== "object") return type.kind === "dynamic";
-  let found = dynamicInside.get(type);
-  if (found === undefined) dynamicInside.set(type, (found = memberTypes(type).some(hasDynamic)));
-  return found;
+  return membersHaveDynamic(type);
 }
+
+const membersHaveDynamic = remembered((type: TupleType | ObjectType) => memberTypes(type).some(hasDynamic));
 
 /** The type of the values that a constraint gives. Always the same object for the same constraint. */
 export function withoutOptional(type: ObjectType): ObjectType;
 export function withoutOptional(type: Type): Type;
 export function withoutOptional(type: Type): Type {
-  if (type.kind === "dynamic" || isPrimitiveType(type)) return type;
-  let plain = plainTypes.get(type);
-  if (plain === undefined) plainTypes.set(type, (plain = stripOptional(type)));
-  return plain;
+  return type.kind === "dynamic" || isPrimitiveType(type) ? type : stripOptional(type);
 }
 
-function stripOptional(type: Type): Type {
+const stripOptional = remembered((type: Type): Type => {
   if (isCollectionType(type)) {
     const element = withoutOptional(type.element);
     return element === type.element ? type : { kind: type.kind, element };
@@ -92,7 +88,7 @@ function stripOptional(type: Type): Type {
   const isPlain = memberTypes(type).every((member) => withoutOptional(member) === member);
   if (type.kind === "tuple") return isPlain ? type : Types.tuple(type.elements.map(withoutOptional));
   return isPlain && !type.optional ? type : Types.object(mapEntries(type.attributes, withoutOptional));
-}
+});
 
 /** For messages: "list of string". It names no attributes, since an object's keys may be sensitive. */
 export function describeType(type: Type): string {

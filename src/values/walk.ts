@@ -1,5 +1,5 @@
 import { isMapping, isSequence, Values } from "./construct.ts";
-import { Mapping, withMarks } from "./containers.ts";
+import { withMarks } from "./containers.ts";
 import { copyEntries } from "./key-order.ts";
 import type { Type } from "./types.ts";
 import type { MappingValue, PathStep, SequenceValue, Value } from "./value.ts";
@@ -23,7 +23,7 @@ export function mapChildren(value: Value, change: (child: Value, step: PathStep)
   });
   if (!entries) return value;
   const rebuilt =
-    value.kind === "object" ? Mapping.of("object", entries) : Values.map(elementType(value, entries.values()), entries);
+    value.kind === "object" ? Values.orderedObject(entries) : Values.map(elementType(value, entries.values()), entries);
   return withMarks(rebuilt, value.marks);
 }
 

@@ -1,5 +1,4 @@
-import { formatKey, formatModule, qualify } from "../addresses/resource.ts";
-import type { ActionAddress, ChangeAction, Plan, PlanMode, ResourceChange } from "../engine/plan/model.ts";
+import type { ChangeAction, Plan, PlanMode, ResourceChange } from "../engine/plan/model.ts";
 import type { ChangeCounts } from "../project/model.ts";
 
 export function isReplacement(action: ChangeAction): boolean {
@@ -48,8 +47,4 @@ function tally(counts: ChangeCounts, [imports, adds, changes, removals, forgets,
     counts.forget > 0 && `${counts.forget} ${forgets}`,
   ];
   return `${parts.filter(Boolean).join(", ")}.${counts.invoke > 0 ? ` Actions: ${counts.invoke} ${invocations}.` : ""}`;
-}
-
-export function formatAction({ module, type, name, key }: ActionAddress): string {
-  return qualify(formatModule(module), `action.${type}.${name}${formatKey(key)}`);
 }

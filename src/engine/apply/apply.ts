@@ -1,9 +1,9 @@
-import { formatDeclaration, formatObject } from "../../addresses/resource.ts";
+import { formatAction, formatDeclaration, formatObject, groupByResource } from "../../addresses/resource.ts";
 import { warning } from "../../diagnostics/diagnostic.ts";
 import { recordsBetween } from "../../state/compare.ts";
 import type { State } from "../../state/model.ts";
 import type { Journal, JournalRecord } from "../../state/records.ts";
-import { Actions, actionId } from "../evaluate/actions.ts";
+import { Actions } from "../evaluate/actions.ts";
 import { Evaluator, type PhaseWork } from "../evaluate/declarations.ts";
 import { inspectResource } from "../evaluate/inspect.ts";
 import { storedOutput } from "../evaluate/outputs.ts";
@@ -11,7 +11,6 @@ import type { ResourceInstance } from "../evaluate/resource-instance.ts";
 import { Walk } from "../evaluate/walk.ts";
 import { type Declaration, type ResourceDeclaration, reachable } from "../graph/declaration.ts";
 import { createdBeforeDestroy, resourceDependencies } from "../graph/dependencies.ts";
-import { byDeclaration } from "../plan/draft.ts";
 import type { Plan, PlanStep } from "../plan/model.ts";
 import { isFiltered, selectToDestroy } from "../plan/selection.ts";
 import { runInOrder } from "../run/schedule.ts";
@@ -99,16 +98,19 @@ const FILTER_WARNING = warning(
   "The plan was made with -target or -exclude, so other changes may be pending, and outputs out of date. Run a whole plan.",
 );
 
-/** Reading and opening. Actions catch up for themselves. */
+/** Data sources and ephemeral resources reach the provider with no intent that would wait for earlier records. */
 function actsWithoutIntent(declaration: Declaration): boolean {
   return declaration.kind === "resource" && declaration.resource.mode !== "managed";
 }
 
 function workOf(applying: Applying, evaluator: Evaluator, plan: Plan): (urgency: number) => PhaseWork {
   const { walk, actions } = applying;
-  const kept = byDeclaration(plan.changes.filter(({ action }) => action !== "delete" && action !== "forget"));
+  const kept = groupByResource(
+    plan.changes.filter(({ action }) => action !== "delete" && action !== "forget"),
+    formatDeclaration,
+  );
   const invoked = new Set(
-    plan.invocations.filter(({ trigger }) => trigger === undefined).map(({ address }) => actionId(address)),
+    plan.invocations.filter(({ trigger }) => trigger === undefined).map(({ address }) => formatAction(address)),
   );
   const made = new Map<ResourceDeclaration, readonly ResourceInstance[] | undefined>();
   return (urgency) => async (declaration) => {

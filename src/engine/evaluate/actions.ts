@@ -1,4 +1,4 @@
-import { formatKey, formatModule, qualify } from "../../addresses/resource.ts";
+import { type ActionAddress, formatAction } from "../../addresses/resource.ts";
 import type { ActionEvent } from "../../config/model.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import { didYouMean } from "../../diagnostics/suggest.ts";
@@ -9,7 +9,7 @@ import type { Value } from "../../values/value.ts";
 import { linkAction, type Timing } from "../graph/connect.ts";
 import type { ActionDeclaration, Graph } from "../graph/declaration.ts";
 import { keyedReference } from "../graph/keyed-reference.ts";
-import type { ActionAddress, Invocation, ResourceChange } from "../plan/model.ts";
+import type { Invocation, ResourceChange } from "../plan/model.ts";
 import type { Subject } from "../run/replies.ts";
 import { required } from "./conditions.ts";
 import { keyFor } from "./expansion.ts";
@@ -118,11 +118,7 @@ export class Actions {
 function instanceOf(declaration: ActionDeclaration, module: ModuleInstance, repeat: Repeat): ActionInstance {
   const { type, name } = declaration.action;
   const address = { module: module.address, type, name, key: repeat.key };
-  return { declaration, module, repeat, address, id: actionId(address) };
-}
-
-export function actionId({ module, type, name, key }: ActionAddress): string {
-  return qualify(formatModule(module), `action.${type}.${name}${formatKey(key)}`);
+  return { declaration, module, repeat, address, id: formatAction(address) };
 }
 
 /** The event, if any, that a change is to its resource's triggers. */

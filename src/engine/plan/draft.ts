@@ -2,8 +2,8 @@ import {
   formatDeclaration,
   formatModule,
   formatResource,
+  groupByResource,
   type InstanceAddress,
-  sameResource,
 } from "../../addresses/resource.ts";
 import type { StoredObject } from "../../state/model.ts";
 import { copyEntries } from "../../values/key-order.ts";
@@ -51,7 +51,7 @@ export class Draft {
 
   constructor({ objects, origins }: MovedState) {
     this.objects = copyEntries(objects);
-    this.stored = byDeclaration(objects.values());
+    this.stored = groupByResource(objects.values(), formatDeclaration);
     this.#origins = origins;
   }
 
@@ -86,19 +86,4 @@ export class Draft {
 
 export function modifies({ action }: ResourceChange): boolean {
   return action === "update" || action === "delete-then-create" || action === "create-then-delete";
-}
-
-export function byDeclaration<T extends { readonly address: InstanceAddress }>(items: Iterable<T>): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  let group: T[] = [];
-  for (const item of items) {
-    // A resource's items mostly come together.
-    if (!group[0] || !sameResource(group[0].address, item.address)) {
-      const id = formatDeclaration(item.address);
-      group = groups.get(id) ?? [];
-      groups.set(id, group);
-    }
-    group.push(item);
-  }
-  return groups;
 }

@@ -1,11 +1,5 @@
 import type { ProviderConfigAddress } from "../../addresses/provider.ts";
-import type {
-  InstanceAddress,
-  InstanceKey,
-  ModuleAddress,
-  ObjectAddress,
-  ResourceAddress,
-} from "../../addresses/resource.ts";
+import type { ActionAddress, InstanceAddress, ObjectAddress, ResourceAddress } from "../../addresses/resource.ts";
 import type { Target } from "../../addresses/target.ts";
 import type { ActionEvent } from "../../config/model.ts";
 import type { ResourceSchema } from "../../providers/provider.ts";
@@ -91,13 +85,6 @@ export interface OutputChange {
   /** A sensitive output is marked as a whole. */
   readonly before: Value;
   readonly after: Value;
-}
-
-export interface ActionAddress {
-  readonly module: ModuleAddress;
-  readonly type: string;
-  readonly name: string;
-  readonly key: InstanceKey;
 }
 
 /** One run of an action. */

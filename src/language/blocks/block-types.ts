@@ -1,20 +1,14 @@
 import { mapEntries } from "../../values/key-order.ts";
+import { remembered } from "../../values/remembered.ts";
 import type { BlockSchema, NestedBlockSchema } from "../../values/schema.ts";
-
-const blockTypes = new WeakMap<BlockSchema, ReadonlyMap<string, NestedBlockSchema>>();
 
 /**
  * The blocks that may be written in a body. Providers built on the legacy SDK present some of theirs as attributes that
  * are lists or sets of objects, and those may be written either way.
  */
-export function blockTypesOf(schema: BlockSchema): ReadonlyMap<string, NestedBlockSchema> {
-  let types = blockTypes.get(schema);
-  if (!types) {
-    types = isFromNewerSdk(schema) ? schema.blocks : new Map([...schema.blocks, ...attributesAsBlocks(schema)]);
-    blockTypes.set(schema, types);
-  }
-  return types;
-}
+export const blockTypesOf = remembered((schema: BlockSchema): BlockSchema["blocks"] =>
+  isFromNewerSdk(schema) ? schema.blocks : new Map([...schema.blocks, ...attributesAsBlocks(schema)]),
+);
 
 function* attributesAsBlocks(schema: BlockSchema): Iterable<[string, NestedBlockSchema]> {
   for (const [name, { type }] of schema.attributes) {

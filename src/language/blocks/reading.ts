@@ -3,6 +3,8 @@ import { didYouMean } from "../../diagnostics/suggest.ts";
 import { type BodyShape, readBody } from "../../syntax/body.ts";
 import { asKeyword, asList } from "../../syntax/static.ts";
 import type { Attribute, Block, Body, Expression } from "../../syntax/tree.ts";
+import { mapEntries } from "../../values/key-order.ts";
+import { remembered } from "../../values/remembered.ts";
 import type { BlockSchema, NestedBlockSchema } from "../../values/schema.ts";
 import { blockTypesOf } from "./block-types.ts";
 
@@ -39,7 +41,6 @@ const DYNAMIC_SHAPE: BodyShape = {
   blocks: new Map([["content", 0]]),
 };
 
-const shapes = new WeakMap<BlockSchema, BodyShape>();
 const readings = new WeakMap<Body, { readonly schema: BlockSchema; readonly reading: Reading }>();
 
 /** Cached, since a body is decoded once for each instance. */
@@ -88,17 +89,10 @@ export function startOf({ range }: Body) {
   return { ...range, end: Math.min(range.start + 1, range.end) };
 }
 
-function shapeOf(schema: BlockSchema): BodyShape {
-  let shape = shapes.get(schema);
-  if (!shape) {
-    const labelCounts = Array.from(
-      blockTypesOf(schema),
-      ([name, { nesting }]) => [name, nesting === "map" ? 1 : 0] as const,
-    );
-    shapes.set(schema, (shape = { attributes: schema.attributes, blocks: new Map([["dynamic", 1], ...labelCounts]) }));
-  }
-  return shape;
-}
+const shapeOf = remembered((schema: BlockSchema): BodyShape => {
+  const labelCounts = mapEntries(blockTypesOf(schema), ({ nesting }) => (nesting === "map" ? 1 : 0));
+  return { attributes: schema.attributes, blocks: new Map([["dynamic", 1], ...labelCounts]) };
+});
 
 function unsupportedDynamic({ labels, labelRanges }: Block, schema: BlockSchema): Diagnostic {
   const name = labels[0]!;

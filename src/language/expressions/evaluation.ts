@@ -7,6 +7,7 @@ import { parseTemplate } from "../../syntax/parse.ts";
 import type { Expression, JsonString } from "../../syntax/tree.ts";
 import { Values } from "../../values/construct.ts";
 import { LimitError } from "../../values/limit.ts";
+import { remembered } from "../../values/remembered.ts";
 import type { Value } from "../../values/value.ts";
 import { usesOf } from "../references.ts";
 import { valueScope } from "../value-scope.ts";
@@ -22,7 +23,7 @@ import { mayBeReused, reusing } from "./reuse.ts";
 import { evaluateSplat, splatItem } from "./splat.ts";
 import { evaluateTemplate, evaluateTemplateFor } from "./template.ts";
 
-const parsedTemplates = new WeakMap<SourceFile, Expression>();
+const parsedTemplate = remembered(parseTemplate);
 
 export class Evaluation extends Context {
   /** Levels of expressions and of rendered templates around the one that is being evaluated. */
@@ -60,8 +61,7 @@ export class Evaluation extends Context {
       throw new LimitError("Templates nested too deeply", detail);
     }
     this.hostUses++;
-    let template = parsedTemplates.get(file);
-    if (!template) parsedTemplates.set(file, (template = parseTemplate(file)));
+    const template = parsedTemplate(file);
 
     const inner = new Evaluation(valueScope(variables, this.scope!.host));
     inner.depth = this.depth;

@@ -16,14 +16,14 @@ import { SPLAT_ITEM } from "./splat.ts";
 const COSTLY = 64;
 const COSTLY_TEXT = 16 * COSTLY;
 
-interface Remembered {
+interface LastResult {
   readonly inputs: readonly Resolved[];
   readonly fileReads: readonly FileRead[];
   readonly result: Value;
 }
 
 /** Null once a result was of no use the next time. */
-const remembered = new WeakMap<Expression, Remembered | null>();
+const lastResults = new WeakMap<Expression, LastResult | null>();
 
 export function mayBeReused({ kind }: Expression, isWhole: boolean): boolean {
   if (isWhole) return kind !== "traversal";
@@ -32,7 +32,7 @@ export function mayBeReused({ kind }: Expression, isWhole: boolean): boolean {
 
 /** Even a cheap result is tried once if the node is a whole expression: costly ones may refer to it. */
 export function reusing(context: Context, node: Expression, isWhole: boolean): Value {
-  const last = remembered.get(node);
+  const last = lastResults.get(node);
   if (last && stillHolds(context, node, last)) return last.result;
 
   const { loopRounds, hostUses, mistakeCount } = context;
@@ -41,8 +41,8 @@ export function reusing(context: Context, node: Expression, isWhole: boolean): V
   const isWorthIt = (isWhole && last === undefined) || isLarge(result) || context.loopRounds - loopRounds >= COSTLY;
   const isRepeatable = context.hostUses === hostUses && context.mistakeCount === mistakeCount;
   const inputs = isWorthIt && isRepeatable && inputsOf(context, node);
-  if (inputs) remembered.set(node, { inputs, fileReads: context.fileReads.slice(firstRead), result });
-  else if (last) remembered.set(node, null);
+  if (inputs) lastResults.set(node, { inputs, fileReads: context.fileReads.slice(firstRead), result });
+  else if (last) lastResults.set(node, null);
   return result;
 }
 
@@ -62,7 +62,7 @@ function inputsOf({ scope, bindings }: Context, node: Expression): Resolved[] | 
   return inputs;
 }
 
-function stillHolds(context: Context, node: Expression, { inputs, fileReads }: Remembered): boolean {
+function stillHolds(context: Context, node: Expression, { inputs, fileReads }: LastResult): boolean {
   const isUnchanged = ({ result, repeat }: FileRead) =>
     attempt(
       () => {},

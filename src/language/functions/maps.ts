@@ -1,6 +1,8 @@
 // Functions on maps and objects.
+
 import { isMapping, Values } from "../../values/construct.ts";
 import { mark } from "../../values/marks.ts";
+import { remembered } from "../../values/remembered.ts";
 import { sameType } from "../../values/type-relations.ts";
 import { type Type, Types } from "../../values/types.ts";
 import type { MappingValue, SequenceValue, Value } from "../../values/value.ts";
@@ -13,12 +15,7 @@ const MAPPING = "a map or an object";
 
 /** `contains(keys(m), k)` inside a `for` must neither rebuild the list nor index it again. */
 function cachedByMapping(build: (mapping: MappingValue) => Value): (mapping: MappingValue) => Value {
-  const cache = new WeakMap<MappingValue, Value>();
-  return (mapping) => {
-    let result = cache.get(mapping);
-    if (result === undefined) cache.set(mapping, (result = mark(build(mapping), mapping.marks)));
-    return result;
-  };
+  return remembered((mapping) => mark(build(mapping), mapping.marks));
 }
 
 const keysOf = cachedByMapping(({ kind, entries }) =>

@@ -2,8 +2,8 @@
 import { positionOf } from "../../diagnostics/position.ts";
 import { normalize, Values } from "../../values/construct.ts";
 import { ConversionError } from "../../values/convert.ts";
-import { impliedValue } from "../../values/json-codec.ts";
 import { type Json, JsonSyntaxError, parseJson } from "../../values/json.ts";
+import { impliedValue } from "../../values/json-codec.ts";
 import { mapEntries } from "../../values/key-order.ts";
 import { isNeverNull } from "../../values/refinements.ts";
 import { type Type, Types } from "../../values/types.ts";
@@ -30,7 +30,7 @@ export const csvdecode = defineFunction({
         refuse("text", `has ${columns.size} columns in its first line, but ${fields.length} in line ${line()}`);
       }
       const entries = mapEntries(type.attributes, (_, name) => Values.string(fields[columns.get(name)!]!));
-      return Values.objectOfType(type, entries);
+      return Values.orderedObject(entries, type);
     });
     return Values.list(type, items);
   },

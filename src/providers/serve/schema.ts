@@ -1,8 +1,7 @@
 // A defined provider's schema, as the reply to GetProviderSchema. Such a schema has attributes and no nested blocks.
-import { stringifyJson } from "../../values/json.ts";
-import { typeToJson } from "../../values/json-codec.ts";
+
 import type { BlockSchema } from "../../values/schema.ts";
-import type { Type } from "../../values/types.ts";
+import { typeToJsonText } from "../../values/type-json.ts";
 import type { getSchema } from "../plugin/messages.ts";
 import type { Encodable } from "../plugin/protobuf.ts";
 import { ActionSchema, Attribute, Block, Schema, Signature } from "../plugin/schema-messages.ts";
@@ -28,16 +27,12 @@ export function encodeSchema(schema: ProviderSchema): Encodable<typeof getSchema
 
 function encodeBlock({ attributes, description, deprecated, deprecationMessage }: BlockSchema): Uint8Array {
   const encoded = [...attributes].map(([name, one]) => {
-    return Attribute[6].encode({ ...one, name, type: encodeType(one.type), nested: undefined });
+    return Attribute[6].encode({ ...one, name, type: typeToJsonText(one.type), nested: undefined });
   });
   return Block.encode({ attributes: encoded, description, deprecated, deprecationMessage });
 }
 
 function encodeSignature({ summary, description, params, returns }: FunctionSignature): Uint8Array {
-  const encoded = params.map((param) => ({ ...param, type: encodeType(param.type) }));
-  return Signature.encode({ summary, description, params: encoded, returns: { type: encodeType(returns) } });
-}
-
-function encodeType(type: Type): string {
-  return stringifyJson(typeToJson(type));
+  const encoded = params.map((param) => ({ ...param, type: typeToJsonText(param.type) }));
+  return Signature.encode({ summary, description, params: encoded, returns: { type: typeToJsonText(returns) } });
 }

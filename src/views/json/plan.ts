@@ -1,5 +1,5 @@
 import { formatProvider } from "../../addresses/provider.ts";
-import { formatInstance, formatModule } from "../../addresses/resource.ts";
+import { formatAction, formatInstance, formatModule } from "../../addresses/resource.ts";
 import type { Config } from "../../config/model.ts";
 import type { ChangeAction, Invocation, OutputChange, Plan, ResourceChange } from "../../engine/plan/model.ts";
 import type { Schemas } from "../../engine/schemas.ts";
@@ -8,7 +8,6 @@ import { holdsNothing } from "../../state/model.ts";
 import type { JsonInput } from "../../values/json.ts";
 import { compareStrings } from "../../values/key-order.ts";
 import { SENSITIVE, type Value } from "../../values/value.ts";
-import { formatAction } from "../summary.ts";
 import { checksJson } from "./checks.ts";
 import { configurationJson } from "./configuration.ts";
 import { instanceJson, moduleTreeJson } from "./modules.ts";

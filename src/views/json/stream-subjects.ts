@@ -1,8 +1,13 @@
 // How the event stream names what an event is about.
-import { formatInstance, formatModule, type InstanceAddress } from "../../addresses/resource.ts";
+import {
+  type ActionAddress,
+  formatAction,
+  formatInstance,
+  formatModule,
+  type InstanceAddress,
+} from "../../addresses/resource.ts";
 import type { ActionEvent } from "../../config/model.ts";
-import type { ActionAddress, Invocation } from "../../engine/plan/model.ts";
-import { formatAction } from "../summary.ts";
+import type { Invocation } from "../../engine/plan/model.ts";
 
 export function resourceSubject(address: InstanceAddress) {
   return {

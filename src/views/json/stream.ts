@@ -1,4 +1,4 @@
-import { formatInstance } from "../../addresses/resource.ts";
+import { formatAction, formatInstance } from "../../addresses/resource.ts";
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { ChangeReason, Plan, ResourceChange } from "../../engine/plan/model.ts";
 import type { ChangeCounts } from "../../project/model.ts";
@@ -8,7 +8,7 @@ import type { State } from "../../state/model.ts";
 import { type JsonInput, stringifyJson } from "../../values/json.ts";
 import { SENSITIVE } from "../../values/value.ts";
 import { describeProgress, describeSilence, withReminders } from "../progress.ts";
-import { applySummary, countChanges, formatAction, isListed, isReplacement, planSummary } from "../summary.ts";
+import { applySummary, countChanges, isListed, isReplacement, planSummary } from "../summary.ts";
 import type { View, ViewOptions, Writer } from "../view.ts";
 import { diagnosticJson } from "./diagnostic.ts";
 import { outputJson } from "./outputs.ts";

@@ -1,4 +1,4 @@
-import { formatInstance, formatObject } from "../../addresses/resource.ts";
+import { formatAction, formatInstance, formatObject } from "../../addresses/resource.ts";
 import type { ChangeAction, Invocation, Plan, PlanMode, ResourceChange } from "../../engine/plan/model.ts";
 import { Types } from "../../values/types.ts";
 import { relevantDrift } from "../diff/drift.ts";
@@ -6,7 +6,7 @@ import { withoutNulls } from "../diff/pair.ts";
 import { compareValues } from "../diff/values.ts";
 import { causesIn } from "../explain/causes.ts";
 import { groupBy } from "../groups.ts";
-import { countChanges, formatAction, isListed, planSummary } from "../summary.ts";
+import { countChanges, isListed, planSummary } from "../summary.ts";
 import { changeSymbol, renderChange, renderDrift, renderInvocation } from "./change.ts";
 import { actionSymbol, renderDiff, widest } from "./diff.ts";
 import { columnOf, printable, rule, type Style, wrap } from "./style.ts";

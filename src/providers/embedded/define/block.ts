@@ -1,5 +1,4 @@
 import { Values } from "../../../values/construct.ts";
-import { Mapping } from "../../../values/containers.ts";
 import { inKeyOrder, mapEntries } from "../../../values/key-order.ts";
 import type { AttributeSchema, BlockSchema } from "../../../values/schema.ts";
 import type { MappingValue, Value } from "../../../values/value.ts";
@@ -79,12 +78,7 @@ export class Block<D extends BlockDefinition = BlockDefinition> {
       const value = base?.get(name);
       return value && value.kind !== "unknown" ? value : Values.null(shape.type);
     });
-    return this.objectOf(entries);
-  }
-
-  /** The entries must be the attributes, in their order. */
-  objectOf(entries: Entries): Value {
-    return Mapping.of("object", entries);
+    return Values.orderedObject(entries);
   }
 }
 

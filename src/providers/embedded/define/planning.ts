@@ -39,11 +39,11 @@ export function planResource(
     planned.set(name, plain === UNKNOWN ? unknownFor(attribute) : nullableTo(attribute.shape, plain));
   }
 
-  if (!prior) return { value: block.objectOf(planned), requiresReplace: [] };
+  if (!prior) return { value: Values.orderedObject(planned), requiresReplace: [] };
   const changed = names.filter(changes);
   const replacing = changed.filter((name) => forcesReplacement(block.attributes.get(name)!, name, prior, planned));
   return {
-    value: changed.length === 0 ? request.prior.value : block.objectOf(planned),
+    value: changed.length === 0 ? request.prior.value : Values.orderedObject(planned),
     requiresReplace: replacing.map((name) => [name]),
   };
 }

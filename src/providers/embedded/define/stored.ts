@@ -1,4 +1,5 @@
 // Reading what a state holds of a resource: of an earlier schema, or of another type.
+import { Values } from "../../../values/construct.ts";
 import type { Json } from "../../../values/json.ts";
 import { valueFromJson } from "../../../values/json-codec.ts";
 import { mapEntries } from "../../../values/key-order.ts";
@@ -28,7 +29,7 @@ export async function upgradeStored(block: Block<ResourceDefinition>, stored: St
       throw new ProviderError(UNREADABLE, detail);
     }
   });
-  if (stored.version === version || !upgrade) return block.objectOf(entries);
+  if (stored.version === version || !upgrade) return Values.orderedObject(entries);
   return block.complete(entries, await upgrade(block.toPlain(entries), stored.version));
 }
 
