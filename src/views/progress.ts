@@ -17,7 +17,7 @@ const MOST_REQUESTS = 3;
 
 /** Passes events on, and adds one every ten seconds for each operation that is still running. */
 export function withReminders(show: (event: ProgressEvent) => void): (event: ProgressEvent) => void {
-  const running = new Map<OperationEvent["object"], { readonly event: OperationEvent; started: number; due: number }>();
+  const running = new Map<string, { readonly event: OperationEvent; started: number; due: number }>();
   // One timer serves them all: most operations end at once, and a timer would cost more than they do.
   let timer: NodeJS.Timeout | undefined;
 
@@ -38,9 +38,10 @@ export function withReminders(show: (event: ProgressEvent) => void): (event: Pro
   return (event) => {
     show(event);
     if (!("operation" in event)) return;
-    if (event.type !== "operation-started") return void running.delete(event.object);
+    const key = `${event.operation} ${formatObject(event.object)}`;
+    if (event.type !== "operation-started") return void running.delete(key);
     const started = Date.now();
-    running.set(event.object, { event, started, due: started + REMINDER_MS });
+    running.set(key, { event, started, due: started + REMINDER_MS });
     timer ??= setTimeout(remind, REMINDER_MS).unref();
   };
 }
