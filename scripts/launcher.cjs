@@ -19,10 +19,13 @@ const PLANNING = ["validate", "plan", "apply", "destroy", "refresh", "test"];
 const NODE_20_FLAGS = [
   // A run passes through thousands of functions. Left alone, the optimiser takes a third of the CPU time, mostly for
   // code that is ready too late.
-  "--no-turbo-inlining",
+  "--max-inlined-bytecode-size=60",
+  "--max-inlined-bytecode-size-cumulative=200",
   "--interrupt-budget=250000",
   // The configuration and the state stay alive, and would be copied at each doubling of the young generation.
   "--semi-space-growth-factor=16",
+  // Each change of mind about where an object is born throws away the optimised code that makes it.
+  "--no-allocation-site-pretenuring",
 ];
 
 // Later Nodes have other tiers of compilers, and other flags.
