@@ -99,7 +99,15 @@ export function message<F extends Fields>(fields: F): Message<ReadFields<F>, Wri
     absent: undefined,
     read: (reader) => readFields(reader, reader.uint32()),
     write: (writer, number, value) => writeFields(writer.tag(number, WireType.LengthDelimited).fork(), value).join(),
-    encode: (value, writer = new BinaryWriter()) => writeFields(writer, value).finish(),
+    encode(value, writer = new BinaryWriter()) {
+      try {
+        return writeFields(writer, value).finish();
+      } catch (caught) {
+        // Empties the writer, or this half of a message would begin its next one.
+        writer.finish();
+        throw caught;
+      }
+    },
     decode: (data) => readFields(new BinaryReader(data), data.length),
   };
 }
