@@ -247,6 +247,18 @@ describe("from a web server", async () => {
   });
 });
 
+test.each([
+  ["no checksum", {}],
+  ["a checksum", { "x-amz-checksum-crc32": "AAAAAA==" }],
+])("an object of S3 with %s that is cut is refused", async (_, headers) => {
+  const s3 = await startRegistry();
+  s3.routes.set("/modules/a.zip", (response) => response.writeHead(200, headers).write("PK", () => response.destroy()));
+  const env = { AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "test" };
+  const p = installing(s3, { "main.tf": calling(`s3::${s3.url}/modules/a.zip`) }, env);
+  await expect(p.init()).rejects.toThrow(/s3:..modules.a.zip could not be read/);
+  expect(p.filesIn(".terraform")).toEqual([]);
+});
+
 test("from Cloud Storage, as an archive or as a folder over several pages", async () => {
   const gcp = await startFakeGcp({ buckets: ["modules"], pageSize: 1 });
   const objects = {

@@ -30,7 +30,7 @@ export class Connections implements AsyncDisposable {
     const proxy = proxyFor(url, this.env);
     const dispatcher = await once(this.#dispatchers, proxy ?? "", () => this.#connect(proxy));
     this.signal.throwIfAborted();
-    return dispatcher.request({
+    const response = await dispatcher.request({
       origin: url.origin,
       path: url.pathname + url.search,
       method: method as Dispatcher.HttpMethod,
@@ -39,6 +39,9 @@ export class Connections implements AsyncDisposable {
       headersTimeout: timeoutMs,
       bodyTimeout: timeoutMs,
     });
+    // A body can break before it is read, or never be read. Unheard, that would end the program; a reader still fails.
+    response.body.on("error", () => {});
+    return response;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
