@@ -3,28 +3,27 @@ import { PassThrough, Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { list, type ReadEntry } from "tar";
+import { pipeWithErrors } from "./pipe.ts";
 import { checkSize, type TreeWriter } from "./tree-writer.ts";
 
-type Decompress = (packed: Readable) => Promise<NodeJS.ReadableStream>;
-
+/** Each opens the file only once its library has loaded, since until then nothing would hear a failure to read it. */
 const DECOMPRESSORS = {
-  tar: async (packed) => packed,
-  async gz(packed) {
-    // Not `compose`, which on Node 20 can let the error of a cut file go uncaught.
-    const gunzip = createGunzip();
-    return packed.on("error", (error) => gunzip.destroy(error)).pipe(gunzip);
-  },
-  async bz2(packed) {
+  tar: async (file) => fs.createReadStream(file),
+  gz: async (file) => pipeWithErrors(fs.createReadStream(file), createGunzip()),
+  async bz2(file) {
+    const bunzip = (await import("unbzip2-stream")).default();
     // The library's stream is of the old kind, which a pipeline takes for one that closed early.
-    const [plain, bunzip] = [new PassThrough(), (await import("unbzip2-stream")).default()];
-    for (const stream of [packed, bunzip]) stream.on("error", (error) => plain.destroy(error));
-    return packed.pipe(bunzip).pipe(plain);
+    const plain = pipeWithErrors(bunzip, new PassThrough());
+    fs.createReadStream(file)
+      .on("error", (error) => plain.destroy(error))
+      .pipe(bunzip);
+    return plain;
   },
-  async xz(packed) {
+  async xz(file) {
     const { XzReadableStream } = (await import("xz-decompress")).default;
-    return Readable.from(new XzReadableStream(Readable.toWeb(packed)));
+    return Readable.from(new XzReadableStream(Readable.toWeb(fs.createReadStream(file))));
   },
-} satisfies Record<string, Decompress>;
+} satisfies Record<string, (file: string) => Promise<Readable>>;
 
 export type Compression = keyof typeof DECOMPRESSORS;
 
@@ -36,7 +35,7 @@ export async function untar(
   tree: TreeWriter,
   signal: AbortSignal,
 ) {
-  await pipeline(await DECOMPRESSORS[compression](fs.createReadStream(file)), limited, fs.createWriteStream(spare), {
+  await pipeline(await DECOMPRESSORS[compression](file), limited, fs.createWriteStream(spare), {
     signal,
   });
   list({ file: spare, sync: true, strict: true, onReadEntry: (entry) => extract(entry, tree) });

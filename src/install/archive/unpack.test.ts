@@ -53,6 +53,12 @@ test.each(Object.keys(PACKED))("%s is unpacked, unless it is cut", async (format
   for (const cut of [4, 40]) await expect(unpacking(bytes.subarray(0, -cut), format).done).rejects.toThrow(/refused/);
 });
 
+test.each(["zip", "tar", "gz", "bz2", "xz"])("a %s file that cannot be read is refused", async (format) => {
+  const folder = new Folder();
+  const done = unpack(folder.at("missing"), format, folder.at("out"), new AbortController().signal);
+  await expect(done).rejects.toThrow(/ENOENT/);
+});
+
 const renamed = async (name) =>
   Buffer.from(
     (await zipOf({ ["x".repeat(name.length)]: "" })).toString("latin1").replaceAll("x".repeat(name.length), name),

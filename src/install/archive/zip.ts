@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { crc32, createInflateRaw } from "node:zlib";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
+import { pipeWithErrors } from "./pipe.ts";
 import { checkSize, type TreeWriter } from "./tree-writer.ts";
 
 const LONGEST_LINK = 4096;
@@ -47,9 +48,8 @@ async function* contentOf(file: string, zip: ZipFile, entry: Entry): AsyncGenera
     return yield* await zip.openReadStreamPromise(entry);
   const { fileDataStart: start } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
   const packed = fs.createReadStream(file, { start, end: start + compressedSize - 1, highWaterMark: CHUNK_BYTES });
-  const inflate = createInflateRaw({ chunkSize: CHUNK_BYTES });
   try {
-    yield* packed.on("error", (error) => inflate.destroy(error)).pipe(inflate);
+    yield* pipeWithErrors(packed, createInflateRaw({ chunkSize: CHUNK_BYTES }));
   } finally {
     packed.destroy();
   }
