@@ -49,6 +49,8 @@ const CASES = {
   },
   gcs: {
     start: backends.gcs,
+    // For a minute each time, so its own tests try that on a faster clock.
+    waitsOnCutReply: true,
     hasHeartbeat: true,
     missing: { settings: { bucket: "no-such-bucket" } },
     async relayed(rig) {
@@ -96,7 +98,7 @@ const CASES = {
 
 const conflict = (reason) => expect.objectContaining({ name: "WriteConflict", reason });
 
-describe.each(Object.entries(CASES))("%s", (_, { start, relayed, missing, forbidden, ...has }) => {
+describe.each(Object.entries(CASES))("%s", (_, { start, relayed, waitsOnCutReply, missing, forbidden, ...has }) => {
   let rig;
   beforeAll(async () => void (rig = await start()));
 
@@ -246,13 +248,14 @@ describe.each(Object.entries(CASES))("%s", (_, { start, relayed, missing, forbid
     expect([...schema.attributes.keys()]).toEqual(Object.keys(config));
   });
 
-  test.runIf(relayed)("a command survives the loss of any one reply", async () => {
+  const lostParts = waitsOnCutReply ? ["whole"] : ["whole", "end"];
+  test.runIf(relayed).each(lostParts)("a command survives the loss of the %s of any one reply", async (part) => {
     const { relay, settings, env } = await relayed(rig);
     let lost = 0;
     do {
       const name = freshName();
       const slot = (await open(name, { settings: settings?.(name), env })).slot("default");
-      relay.loseReply(++lost);
+      relay.loseReply(++lost, part);
       const { lock } = await slot.locking.acquire(lockInfo());
       // The caller tells its own write from another's by reading.
       await store(slot, 1).catch((caught) => expect(caught).toEqual(new WriteConflict("changed")));

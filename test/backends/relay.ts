@@ -5,11 +5,11 @@ import { onCleanUp } from "../rig/clean-up.mjs";
 /**
  * Passes connections on to a server on loopback, also as a proxy, whatever host is asked for. After `loseReply(n)`, the
  * server gets the nth request from now, and the client sees the connection break in place of its reply. The server sees
- * nothing amiss.
+ * nothing amiss. After `loseReply(n, "end")`, the client first gets what has come of the reply, but for its last byte.
  */
 export async function startRelay(port, host = "127.0.0.1") {
   const sockets = new Set();
-  let countdown = 0;
+  let [countdown, lostPart] = [0, "whole"];
   const server = createServer((client) => {
     const upstream = connect(port, host);
     let [isAwaited, isCut] = [false, false];
@@ -26,7 +26,8 @@ export async function startRelay(port, host = "127.0.0.1") {
     upstream.on("data", (data) => {
       isCut ||= isAwaited && --countdown === 0;
       if (!isCut) client.write(data);
-      else if (!client.destroyed) client.resetAndDestroy();
+      else if (lostPart === "end" && client.writable) client.end(data.subarray(0, -1));
+      else if (lostPart === "whole" && !client.destroyed) client.resetAndDestroy();
       isAwaited = false;
     });
   });
@@ -38,7 +39,7 @@ export async function startRelay(port, host = "127.0.0.1") {
   return {
     port: server.address().port,
     url: `http://127.0.0.1:${server.address().port}`,
-    loseReply: (n) => (countdown = n),
+    loseReply: (n, part = "whole") => ([countdown, lostPart] = [n, part]),
     hasLostReply: () => countdown <= 0,
   };
 }

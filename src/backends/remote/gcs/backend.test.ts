@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { lockInfo, openBackend, stateText, store, textOf, write } from "../../../../test/backends/open.ts";
+import { lockInfo, noteOf, openBackend, stateText, store, textOf, write } from "../../../../test/backends/open.ts";
 import { startFakeGcp } from "../../../../test/rig/fake-gcp/server.mjs";
 import { Folder } from "../../../../test/rig/folder.mjs";
 import { listen } from "../../../../test/rig/listen.mjs";
@@ -13,10 +13,45 @@ const refusal = (code, message) => json(code, { error: { code, message } });
 const openAt = (url, settings, ...rest) =>
   openBackend("gcs", { bucket: "states", storage_custom_endpoint: `${url}/storage/v1/b`, ...settings }, ...rest);
 
+function stopClock() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+/** A hundred times as fast, for the wait on a reply that has gone silent. */
+function speedUpClock() {
+  stopClock();
+  const clock = setInterval(() => vi.advanceTimersByTime(1000), 10);
+  onTestFinished(() => clearInterval(clock));
+}
+
 test("a write that meets the limit of one a second is sent again", async () => {
   const replies = [refusal(429, "Too many changes"), refusal(503, "Busy"), json(200, { generation: "42" })];
   const { url } = await listen(() => replies.shift());
   expect(await write((await openAt(url)).slot("default"), 1, undefined)).toBe("42");
+});
+
+test.each([
+  ["write", (backend) => write(backend.slot("default"), 1, undefined), "42"],
+  ["listing", (backend) => backend.workspaces(), ["blue"]],
+])("a %s whose reply breaks off is sent again", async (_, ask, expected) => {
+  const whole = json(200, { generation: "42", items: [{ name: "blue.tfstate" }] });
+  const cut = [{ ...whole, headers: { ...whole.headers, "content-length": 1000, connection: "close" } }];
+  const { url } = await listen(() => cut.shift() ?? whole);
+  const backend = await openAt(url);
+  speedUpClock();
+  expect(await ask(backend)).toEqual(expected);
+});
+
+test("a large state may take minutes to upload", async () => {
+  let requests = 0;
+  const { url } = await listen(() => {
+    if (++requests === 1) vi.advanceTimersByTime(5 * 60_000);
+    return json(200, { generation: String(requests) });
+  });
+  const slot = (await openAt(url)).slot("default");
+  stopClock();
+  expect(await slot.write(Buffer.alloc(10_000_000), undefined, noteOf(1))).toBe("1");
 });
 
 test.each([
@@ -26,10 +61,7 @@ test.each([
   const headers = { "x-goog-stored-content-encoding": "identity", "x-goog-hash": "crc32c=4waSgw==" };
   const faulty = [{ status: 200, headers: { ...headers, ...fault }, body: "123" }];
   const { url } = await listen(() => faulty.shift() ?? { status: 200, headers, body: "123456789" });
-  // Runs the clock a hundred times as fast, for the wait on a silent download.
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  const clock = setInterval(() => vi.advanceTimersByTime(1000), 10);
-  onTestFinished(() => void (clearInterval(clock), vi.useRealTimers()));
+  speedUpClock();
   expect(await textOf((await openAt(url)).slot("default"))).toBe("123456789");
 });
 

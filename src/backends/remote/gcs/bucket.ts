@@ -5,7 +5,9 @@ import { md5Of } from "../note.ts";
 import { isTransient, request, type Service, tolerate } from "../service.ts";
 import type { Settings } from "../settings.ts";
 
-const TIMEOUTS_MS = { reply: 60_000, upload: 600_000, silence: 20_000 };
+/** The SDK does not notice a reply that ends early, so these also say how soon such a request is sent again. */
+const TIMEOUTS_MS = { reply: 60_000, silence: 20_000 };
+const SLOWEST_UPLOAD_BYTES_PER_MS = 10;
 
 const GCS: Service = {
   faultOf(caught) {
@@ -72,9 +74,11 @@ export class GcsBucket {
   /** Gives the new generation, or undefined if the stored one is not `replaced`. "0" stands for none. */
   upload(object: GcsObject, bytes: Uint8Array, replaced: string, metadata: Record<string, string>) {
     return this.#onFile("write", object, async (file) => {
+      const timeout = TIMEOUTS_MS.reply + bytes.length / SLOWEST_UPLOAD_BYTES_PER_MS;
+      // Not the option of `save`, which the SDK overwrites with the client's own.
+      file.interceptors.push({ request: (options) => ({ ...(options as { uri: string }), timeout }) });
       await file.save(bytes, {
         resumable: false,
-        timeout: TIMEOUTS_MS.upload,
         // The service checks the digest before it stores anything. The SDK's own check would delete the state.
         validation: false,
         metadata: { contentType: "application/json", md5Hash: md5Of(bytes, "base64"), metadata },
