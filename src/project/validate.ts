@@ -5,7 +5,7 @@ import { validateConfiguration } from "../engine/validate.ts";
 import { loadProjectConfig } from "../runtime/config.ts";
 import type { PluginPool } from "../runtime/plugin-pool.ts";
 import type { Project } from "../runtime/project.ts";
-import { openProviders } from "../runtime/providers.ts";
+import { ProjectProviders } from "../runtime/providers.ts";
 import { sessionOf } from "../runtime/run.ts";
 import { currentWorkspace } from "../runtime/state/workspace.ts";
 import { emptyBody } from "../syntax/body.ts";
@@ -26,11 +26,12 @@ export async function validate(
   { variableInputs, tests, testDirectory, plugins }: ValidateOptions = {},
 ): Promise<void> {
   const workspace = currentWorkspace(project);
+  await using installed = new ProjectProviders(project, { plugins });
+  await installed.prelaunchLocked();
   const suite: Suite = tests
     ? await loadSuite(project, { workspace, variableInputs, testDirectory })
     : { files: [], root: await loadProjectConfig(project, { workspace, variableInputs }), configs: new Map() };
-  await using installed = await openProviders(project, together(suite), undefined, { plugins });
-  using providers = await installed.lease(project.signal);
+  using providers = await (await installed.select(together(suite))).lease(project.signal);
   for (const config of new Set([suite.root, ...suite.configs.values()])) {
     await validateConfiguration(sessionOf(project, withAliasesGiven(config), { providers, workspace }));
   }

@@ -1,7 +1,7 @@
 // Which providers a project needs, and which of them need no installing.
 import fs from "node:fs";
 import { allows } from "../addresses/constraints.ts";
-import { BUILT_IN_PROVIDER, providerId } from "../addresses/provider.ts";
+import { BUILT_IN_PROVIDER, type ProviderAddress, providerId } from "../addresses/provider.ts";
 import { parseProviderSource } from "../addresses/provider-source.ts";
 import { parseVersion } from "../addresses/version.ts";
 import { modulesOf } from "../config/files.ts";
@@ -37,13 +37,20 @@ export function providerNeeds(configs: readonly Config[], state?: State): Map<st
     const known = needs.get(id);
     needs.set(id, known ? { ...known, constraints: [...known.constraints, ...need.constraints] } : need);
   }
-  for (const { provider } of state?.objects.values() ?? []) {
-    const id = providerId(provider.provider);
-    if (needs.has(id)) continue;
-    // A default host in a state was not the user's choice.
-    needs.set(id, { address: parseProviderSource(id), constraints: [], range: undefined });
-  }
+  for (const id of providersIn(state).map(providerId)) if (!needs.has(id)) needs.set(id, anyVersionOf(id));
   return needs;
+}
+
+/** A default host in a state or a lock file was not the user's choice, so the id leaves it out. */
+function anyVersionOf(id: string): ProviderNeed {
+  return { address: parseProviderSource(id), constraints: [], range: undefined };
+}
+
+/** In the order of the objects. Neighbours mostly share one, which is then given once. */
+export function providersIn(state: State | undefined): ProviderAddress[] {
+  const providers: ProviderAddress[] = [];
+  state?.objects.forEach(({ provider: { provider } }) => providers.at(-1) === provider || providers.push(provider));
+  return providers;
 }
 
 const STORE_BLOCKS = {
@@ -67,12 +74,19 @@ export function usesStoreBlock(config: Config | undefined, state: State | undefi
   return resources.some(hasBlock) || [...(state?.objects.values() ?? [])].some(hasAttribute);
 }
 
+interface Supplies {
+  readonly lock: LockFile;
+  supplyOf(need: ProviderNeed): Supply;
+  /** The entries whose plugins would be run. Of one provider under both default hosts, the one that a short name means. */
+  lockedPlugins(): LockEntry[];
+}
+
 /** Reads once what decides each provider's supply. */
 export async function readSupplies(
   project: Project,
   settings: CliSettings,
   mayEmbed = !fs.existsSync(pluginDirsFile(dataDir(project))),
-): Promise<{ lock: LockFile; supplyOf(need: ProviderNeed): Supply }> {
+): Promise<Supplies> {
   const lock = readLockFile(project.dir);
   const attached = await attachedProviders(project.env.TF_REATTACH_PROVIDERS);
   const embedded = mayEmbed && settings.methods === undefined ? EMBEDDED_PROVIDERS : undefined;
@@ -95,7 +109,14 @@ export async function readSupplies(
     if (provider && allows(need.constraints, parseVersion(provider.version)!)) return { kind: "embedded", provider };
     return { kind: "plugin", entry };
   }
-  return { lock, supplyOf };
+
+  function lockedPlugins(): LockEntry[] {
+    const ids = new Set(lock.entries.map(({ address }) => providerId(address)));
+    // Asking for the supply of an overridden provider would warn of it.
+    const supplies = [...ids].filter((id) => !settings.devOverrides.has(id)).map((id) => supplyOf(anyVersionOf(id)));
+    return supplies.flatMap((supply) => (supply.kind === "plugin" && supply.entry) || []);
+  }
+  return { lock, supplyOf, lockedPlugins };
 }
 
 /** Refuses a wrong use of the built-in namespace. */

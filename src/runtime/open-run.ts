@@ -61,8 +61,6 @@ export async function openRun(
 ): Promise<OpenRun> {
   const { project, warnings } = keepingWarnings(given);
   const { plugins, parallelism, variableInputs } = settings;
-  const { config, variables } = purpose.loaded ?? (await loadFolder(project, { variableInputs }));
-
   const installed = new ProjectProviders(project, { plugins, variableInputs });
   let store: OpenState | undefined;
   let lease: (Disposable & { readonly schemas: Schemas }) | undefined;
@@ -73,6 +71,8 @@ export async function openRun(
   }
 
   try {
+    if (!purpose.loaded) await installed.prelaunchLocked();
+    const { config, variables } = purpose.loaded ?? (await loadFolder(project, { variableInputs }));
     await installed.prelaunch(config);
     store =
       purpose.store ?? (await openStateOf(project, { config, variables }, settings, purpose, () => lease?.schemas));

@@ -1,34 +1,22 @@
-import { statSync } from "node:fs";
 import { isDefaultHost, type ProviderAddress, providerId, TERRAFORM_REGISTRY } from "../addresses/provider.ts";
-import { formatVersion } from "../addresses/version.ts";
 import type { Config } from "../config/model.ts";
 import type { VariableInput } from "../config/variable-sources.ts";
 import { fail } from "../diagnostics/diagnostic.ts";
 import { Secrets } from "../engine/run/secrets.ts";
 import type { Schemas } from "../engine/schemas.ts";
 import { settleAll } from "../install/concurrency.ts";
-import { LOCK_FILE } from "../install/lock-file.ts";
-import type { ProviderNeed } from "../install/providers/installed.ts";
-import { executableIn } from "../install/providers/layout.ts";
-import { cacheDir } from "../disk/user-folders.ts";
+import { LOCK_FILE, type LockEntry } from "../install/lock-file.ts";
+import { checkLockedVersion, type ProviderNeed } from "../install/providers/installed.ts";
 import { loadSettings } from "../install/settings/settings.ts";
-import type { BuiltInOptions } from "../providers/embedded/built-in.ts";
-import type { CacheLocation } from "../providers/plugin/schema-cache.ts";
-import type { Provider, ProviderFactory, ProviderSchema } from "../providers/provider.ts";
+import type { Provider, ProviderSchema } from "../providers/provider.ts";
 import type { State } from "../state/model.ts";
-import { isBuiltIn, providerNeeds, readSupplies, type Supply, usesStoreBlock } from "./needs.ts";
+import { isBuiltIn, providerNeeds, providersIn, readSupplies, usesStoreBlock } from "./needs.ts";
 import { PluginPool } from "./plugin-pool.ts";
-import { dataDir, type Project, reporter } from "./project.ts";
+import { type Project, reporter } from "./project.ts";
 import { watchForSilence } from "./provider-calls.ts";
+import { loadCode, type ProviderSelection, type UsableSupply } from "./provider-code.ts";
 import { type LeasedPlugin, ProviderLease } from "./provider-lease.ts";
 import { RemoteStates } from "./state/remote-states.ts";
-
-export interface ProviderSelection {
-  /** Empty for a provider from dev_overrides or TF_REATTACH_PROVIDERS, whose `hashes` are "unmanaged". */
-  readonly version: string;
-  /** Those of the lock file, sorted. */
-  readonly hashes: readonly string[] | "embedded" | "unmanaged";
-}
 
 interface OpenedProvider extends LeasedPlugin {
   readonly selection?: ProviderSelection | undefined;
@@ -69,7 +57,10 @@ export class ProjectProviders implements AsyncDisposable {
   readonly #pool: PluginPool;
   readonly #ownsPool: boolean;
   readonly #installedOnly: boolean;
+  /** By provider id. */
   readonly #opened = new Map<string, Promise<OpenedProvider>>();
+  /** Those that were opened before the code was read. */
+  readonly #locked = new Map<LockEntry, Promise<OpenedProvider>>();
   #supplies: ReturnType<typeof readSupplies> | undefined;
 
   constructor(project: Project, { plugins, variableInputs, installedOnly = false }: ProvidersOptions = {}) {
@@ -80,12 +71,21 @@ export class ProjectProviders implements AsyncDisposable {
     this.#installedOnly = installedOnly;
   }
 
+  /**
+   * Lets the lock file's plugins start up while the code is parsed. A shared pool keeps its plugins running anyway.
+   * `select` reports any failure.
+   */
+  async prelaunchLocked(): Promise<void> {
+    if (!this.#ownsPool) return;
+    const entries = this.#readSupplies().then((supplies) => supplies.lockedPlugins());
+    for (const entry of await entries.catch(() => []))
+      this.#locked.set(entry, this.#addToPool(entry.address, { kind: "plugin", entry }, false));
+    await prelaunchAll(this.#locked.values());
+  }
+
   /** Lets the configuration's plugins start up while the state is locked and read. `select` reports any failure. */
   async prelaunch(config: Config): Promise<void> {
-    const launches = Array.from(providerNeeds([config]).values(), async (need) => {
-      (await this.#open(need)).plugin.factory.prelaunch?.();
-    });
-    await Promise.allSettled(launches);
+    await prelaunchAll(Array.from(providerNeeds([config]).values(), (need) => this.#open(need)));
   }
 
   /** The providers that the configuration and the state need. It launches none. */
@@ -122,7 +122,7 @@ export class ProjectProviders implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    const outcomes = await Promise.allSettled(this.#opened.values());
+    const outcomes = await Promise.allSettled([...this.#opened.values(), ...this.#locked.values()]);
     const opened = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
     for (const { silence } of opened) silence.end();
     await (this.#ownsPool ? this.#pool[Symbol.asyncDispose]() : this.#pool.close(opened.map(({ plugin }) => plugin)));
@@ -142,23 +142,26 @@ export class ProjectProviders implements AsyncDisposable {
   #open(need: ProviderNeed, hasStore = false): Promise<OpenedProvider> {
     const id = providerId(need.address);
     const key = hasStore ? `${id} with store` : id;
-    const opened = this.#opened.get(key) ?? this.#addToPool(id, need, hasStore);
+    const opened = this.#opened.get(key) ?? this.#find(need, hasStore);
     this.#opened.set(key, opened);
     return opened;
   }
 
-  async #addToPool(id: string, need: ProviderNeed, hasStore: boolean): Promise<OpenedProvider> {
-    const { supplyOf } = await this.#readSupplies();
+  async #find(need: ProviderNeed, hasStore: boolean): Promise<OpenedProvider> {
+    const supply = (await this.#readSupplies()).supplyOf(need);
+    if (supply.kind !== "plugin") return this.#addToPool(need.address, supply, hasStore);
+    const entry = supply.entry ?? failUnlocked(need);
+    checkLockedVersion(need, entry, this.#project.optionNames);
+    return this.#locked.get(entry) ?? this.#addToPool(need.address, { kind: "plugin", entry }, hasStore);
+  }
+
+  async #addToPool(address: ProviderAddress, supply: UsableSupply, hasStore: boolean): Promise<OpenedProvider> {
+    const id = providerId(address);
     const emit: Project["emit"] = (event) =>
       this.#project.emit(event.type === "provider-log" ? { ...event, line: plugin.hideSecrets(event.line) } : event);
     const builtIn = { readRemoteState: this.remoteStates.read, hasStore };
-    const { factory, key, selection } = await load(
-      { ...this.#project, emit },
-      need,
-      supplyOf(need),
-      builtIn,
-      this.#pool,
-    );
+    const project = { ...this.#project, emit };
+    const { factory, key, selection } = await loadCode(project, address, supply, builtIn, this.#pool);
     const plugin = this.#pool.open(factory, key);
     return {
       plugin,
@@ -167,6 +170,10 @@ export class ProjectProviders implements AsyncDisposable {
       silence: watchForSilence(this.#project, id),
     };
   }
+}
+
+async function prelaunchAll(providers: Iterable<Promise<OpenedProvider>>): Promise<void> {
+  await Promise.allSettled(Array.from(providers, async (opened) => (await opened).plugin.factory.prelaunch?.()));
 }
 
 /** For work that has no state to lock. Nothing is launched until it is needed. */
@@ -183,86 +190,11 @@ export async function openProviders(
 /** A short name keeps the host that the state has for it, or for its other providers. */
 function stateHosts(state: State | undefined): (id: string) => string {
   const hosts = new Map<string, string | undefined>();
-  for (const { provider } of state?.objects.values() ?? []) {
-    if (isDefaultHost(provider.provider.host)) hosts.set(providerId(provider.provider), provider.provider.host);
+  for (const address of providersIn(state)) {
+    if (isDefaultHost(address.host)) hosts.set(providerId(address), address.host);
   }
   const [usual = TERRAFORM_REGISTRY] = hosts.values();
   return (id) => hosts.get(id) ?? usual;
-}
-
-const UNMANAGED: ProviderSelection = { version: "", hashes: "unmanaged" };
-
-interface Code {
-  readonly factory: ProviderFactory;
-  /** What a process depends on besides its configuration, if other projects may share it. */
-  readonly key?: string | undefined;
-  readonly selection?: ProviderSelection;
-}
-
-async function load(
-  project: Project,
-  need: ProviderNeed,
-  supply: Supply,
-  builtIn: BuiltInOptions,
-  pool: PluginPool,
-): Promise<Code> {
-  const name = providerId(need.address);
-  switch (supply.kind) {
-    case "built-in": {
-      const { builtInProvider } = await import("../providers/embedded/built-in.ts");
-      return { factory: builtInProvider(builtIn) };
-    }
-    case "embedded": {
-      const { version } = supply.provider;
-      return { factory: await supply.provider.load(project), selection: { version, hashes: "embedded" } };
-    }
-    case "in-process": {
-      const { definedFactory } = await import("../providers/embedded/define/provider.ts");
-      return { factory: definedFactory(supply.definition), selection: UNMANAGED };
-    }
-    case "attached": {
-      const { attachedFactory } = await import("../providers/plugin/factory.ts");
-      return { factory: attachedFactory(name, supply.endpoint), selection: UNMANAGED };
-    }
-    case "override": {
-      const executable =
-        executableIn(supply.dir, need.address.type) ??
-        fail(
-          "Provider not built",
-          `dev_overrides names ${supply.dir}, which holds no terraform-provider-${need.address.type}. Build it there.`,
-        );
-      // It may be built again between two runs.
-      const build = String(statSync(executable).mtimeMs);
-      return { ...(await loadPlugin(project, name, executable, build)), selection: UNMANAGED };
-    }
-    case "plugin": {
-      const entry = supply.entry ?? failUnlocked(need);
-      const { checkLockedVersion, installedPlugin } = await import("../install/providers/installed.ts");
-      checkLockedVersion(need, entry, project.optionNames);
-      const dir = cacheDir(project.env);
-      const { executable, checksum } = await installedPlugin(
-        entry,
-        dataDir(project),
-        { dir, running: pool.checksums },
-        project.optionNames,
-      );
-      const selection = { version: formatVersion(entry.version), hashes: entry.hashes.toSorted() };
-      const cache = { dir, key: checksum, shared: pool.schemas };
-      return { ...(await loadPlugin(project, name, executable, checksum, cache)), selection };
-    }
-  }
-}
-
-async function loadPlugin(project: Project, name: string, executable: string, build: string, cache?: CacheLocation) {
-  const { pluginFactory } = await import("../providers/plugin/factory.ts");
-  const { dir, emit } = project;
-  // A copy, since a later launch must have the environment that the key names.
-  const env = { ...project.env };
-  const logs = env.TF_LOG || env.TF_LOG_PROVIDER;
-  const onLog = logs ? (line: string) => emit({ type: "provider-log", provider: name, line }) : undefined;
-  // A line of log does not say which run it is about, so a plugin that logs serves one project alone.
-  const key = logs ? undefined : JSON.stringify([name, executable, build, dir, Object.entries(env).sort()]);
-  return { factory: pluginFactory({ name, executable, dir, env, cache, onLog }), key };
 }
 
 function failUnlocked({ address, range }: ProviderNeed): never {
