@@ -3,6 +3,7 @@ import { formatKey, type InstanceKey } from "../../addresses/resource.ts";
 import { fail } from "../../diagnostics/diagnostic.ts";
 import { usesOfBody } from "../../language/references.ts";
 import type { Provider } from "../../providers/provider.ts";
+import { identical } from "../../values/equality.ts";
 import { unmarkDeep } from "../../values/marks.ts";
 import { emptyValue } from "../../values/schema-values.ts";
 import { RESTRICTED, type Value } from "../../values/value.ts";
@@ -58,8 +59,8 @@ export class ProviderConfigs {
       const address = { module: declaration.module.config.path, provider, alias, key: repeat?.key };
       instances.set(repeat?.key, { address, config, frame: { module, repeat } });
       if (walk.phase === "validate" && block && !block.isEmpty) {
-        const reply = await walk.session.providers.any(provider).validateConfig(unmarkDeep(config));
-        checkReply(reply, this.#subject(declaration, { address, config }), walk.session.problems.report);
+        const subject = this.#subject(declaration, { address, config });
+        await this.#validate(walk.session.providers.any(provider), unmarkDeep(config), subject);
       }
     }
   }
@@ -159,9 +160,18 @@ export class ProviderConfigs {
           declaration.range,
         );
       }
-      checkReply(await provider.validateConfig(config), subject, problems.report);
+      await this.#validate(provider, config, subject);
       checkReply(await provider.configure(config, this.walk.options.allowDeferral), subject, problems.report);
     });
+  }
+
+  /** A process is not asked again about known settings that it accepted without remark. */
+  async #validate(provider: Provider, config: Value, subject: DiagnosticSubject): Promise<void> {
+    const { acceptedSettings, problems } = this.walk.session;
+    const accepted = acceptedSettings.get(provider) ?? [];
+    if (accepted.some((earlier) => identical(earlier, config))) return;
+    const { diagnostics } = checkReply(await provider.validateConfig(config), subject, problems.report);
+    if (diagnostics.length === 0 && !config.hasUnknown) acceptedSettings.set(provider, [...accepted, config]);
   }
 
   #subject({ block, address }: ProviderDeclaration, instance: Omit<ProviderInstance, "frame">): DiagnosticSubject {

@@ -95,6 +95,8 @@ export interface Session extends SessionBase {
   readonly graph: Graph;
   readonly problems: DiagnosticCollector;
   readonly slots: Slots;
+  /** By process, the provider blocks' settings that it accepted. A large provider takes 40 to 90 ms over each check. */
+  readonly acceptedSettings: Map<Provider, Value[]>;
   /** Where an apply follows: by instance, the last configuration of a planned change that a provider accepted. */
   readonly validated?: Map<string, { readonly provider: Provider; readonly config: Value }>;
 }
@@ -106,7 +108,8 @@ export function sessionFor(config: Config, base: SessionBase, { isPartial = fals
     base.secrets.hideIn,
   );
   const graph = (isPartial ? buildPartialGraph : buildGraph)(config, base.schemas, problems.report);
-  return { ...base, graph, problems, slots: new Slots(base.parallelism ?? DEFAULT_PARALLELISM) };
+  const slots = new Slots(base.parallelism ?? DEFAULT_PARALLELISM);
+  return { ...base, graph, problems, slots, acceptedSettings: new Map() };
 }
 
 /** Runs `work` for many items concurrently, within the parallelism, going on past errors. True if all succeeded. */
