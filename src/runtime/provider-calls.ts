@@ -14,16 +14,17 @@ export interface SilenceWatch {
 
 /** An event tells when the provider `name` owes answers and has given none for a while. */
 export function watchForSilence(project: Pick<Project, "emit">, name: string): SilenceWatch {
-  const owed = new Set<() => string>();
+  // A list, since it is short, and hashing each call for a set would take longer than a quick call does.
+  const owed: (() => string)[] = [];
   let heardAt = 0;
   let nextMentionMs = FIRST_MENTION_MS;
   let timer: NodeJS.Timeout | undefined;
 
   function mentionIfSilent(): void {
     const silentMs = Date.now() - heardAt;
-    if (owed.size === 0 || silentMs < nextMentionMs) return;
+    if (owed.length === 0 || silentMs < nextMentionMs) return;
     nextMentionMs *= 2;
-    const requests = [...new Set(Array.from(owed, (describe) => describe()))];
+    const requests = [...new Set(owed.map((describe) => describe()))];
     project.emit({ type: "provider-silent", provider: name, requests, silentMs });
   }
 
@@ -33,11 +34,11 @@ export function watchForSilence(project: Pick<Project, "emit">, name: string): S
   }
 
   function watch<T>(answer: Promise<T>, describe: () => string): Promise<T> {
-    if (owed.size === 0) hear();
-    owed.add(describe);
+    if (owed.length === 0) hear();
+    owed.push(describe);
     timer ??= setInterval(mentionIfSilent, 1000).unref();
     const settle = () => {
-      owed.delete(describe);
+      owed.splice(owed.indexOf(describe), 1);
       hear();
     };
     answer.then(settle, settle);

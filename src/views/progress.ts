@@ -1,7 +1,6 @@
-import { formatAction, formatInstance, formatObject } from "../addresses/resource.ts";
+import { compareObjects, formatAction, formatInstance, formatObject } from "../addresses/resource.ts";
 import type { EngineEvent, Operation } from "../engine/events.ts";
 import type { ProjectEvent } from "../runtime/events.ts";
-import { addressIn } from "./roots.ts";
 
 export type OperationEvent = Extract<EngineEvent, { operation: Operation }> & { readonly root?: string };
 
@@ -18,14 +17,15 @@ const MOST_REQUESTS = 3;
 
 /** Passes events on, and adds one every ten seconds for each operation that is still running. */
 export function withReminders(show: (event: ProgressEvent) => void): (event: ProgressEvent) => void {
-  const running = new Map<string, { readonly event: OperationEvent; started: number; due: number }>();
+  // A list, since it is short, and making a key for a map would take longer than a quick operation does.
+  const running: { readonly event: OperationEvent; started: number; due: number }[] = [];
   // One timer serves them all: most operations end at once, and a timer would cost more than they do.
   let timer: NodeJS.Timeout | undefined;
 
   function remind(): void {
     const now = Date.now();
     let next = Infinity;
-    for (const one of running.values()) {
+    for (const one of running) {
       if (one.due <= now) {
         const elapsedMs = Math.round((now - one.started) / REMINDER_MS) * REMINDER_MS;
         show({ ...one.event, type: "operation-running", elapsedMs });
@@ -39,12 +39,20 @@ export function withReminders(show: (event: ProgressEvent) => void): (event: Pro
   return (event) => {
     show(event);
     if (!("operation" in event)) return;
-    const key = `${event.operation} ${addressIn(event.root, formatObject(event.object))}`;
-    if (event.type !== "operation-started") return void running.delete(key);
-    const started = Date.now();
-    running.set(key, { event, started, due: started + REMINDER_MS });
-    timer ??= setTimeout(remind, REMINDER_MS).unref();
+    if (event.type === "operation-started") {
+      const started = Date.now();
+      running.push({ event, started, due: started + REMINDER_MS });
+      timer ??= setTimeout(remind, REMINDER_MS).unref();
+    } else {
+      const index = running.findIndex((one) => isSameOperation(one.event, event));
+      if (index >= 0) running.splice(index, 1);
+    }
   };
+}
+
+function isSameOperation(a: OperationEvent, b: OperationEvent | StillRunning): boolean {
+  if (a.operation !== b.operation || a.root !== b.root) return false;
+  return a.object === b.object || compareObjects(a.object, b.object) === 0;
 }
 
 const WORDS: Record<Operation, { doing: string; noun: string }> = {

@@ -23,7 +23,7 @@ export async function refreshStored(
   const { address, schema } = access;
   const previousAddress = draft.originOf(access.subject.address);
   const before =
-    (await convertMoved(walk.session, stored, previousAddress, access)) ??
+    (previousAddress && (await convertMoved(walk.session, stored, previousAddress, access))) ??
     (await upgrade(walk.session, stored, access));
   const after = planning.refresh ? await readObject(walk.session, before, access) : before;
 
@@ -70,12 +70,12 @@ export function keepPrior(
 async function convertMoved(
   session: Session,
   stored: StoredObject,
-  origin: InstanceAddress | undefined,
+  origin: InstanceAddress,
   access: ObjectAccess,
 ): Promise<RemoteObject | undefined> {
   const { address, schema, subject } = access;
   // A move that only adds or removes keys may be an implied one.
-  if (origin === undefined || formatDeclaration(origin) === formatDeclaration(address)) return undefined;
+  if (formatDeclaration(origin) === formatDeclaration(address)) return undefined;
   const isSameType = origin.type === address.type;
   if (isSameType && providerId(stored.provider.provider) === providerId(access.provider.address.provider))
     return undefined;
