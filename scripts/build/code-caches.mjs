@@ -30,6 +30,27 @@ const SAMPLE = {
     output "ids" { value = terraform_data.next[*].id }`,
 };
 
+const PLATFORM = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
+
+/** A provider that runs as a plugin, from the folder where `init` looks first. Windows cannot run it, being a script. */
+const pluginSample = (outdir) => ({
+  "plugin.tf": `
+    terraform {
+      required_providers {
+        sample = { source = "example.com/terrane/sample", version = "~> 1.0" }
+      }
+    }
+    provider "sample" { region = "north" }
+    resource "sample_thing" "one" { name = "one" }`,
+  "plugin.cjs": `
+    const { defineProvider, defineResource, serveProvider, Shapes } = require(${JSON.stringify(path.join(outdir, "library.js"))});
+    const text = { shape: Shapes.string, required: true };
+    const sample_thing = defineResource({ attributes: { name: text }, create: () => ({}) });
+    serveProvider(defineProvider({ attributes: { region: text }, resources: { sample_thing } }));`,
+  [`terraform.d/plugins/example.com/terrane/sample/1.0.0/${PLATFORM}/terraform-provider-sample_v1.0.0`]:
+    '#!/bin/sh\nexec "$NODE" plugin.cjs\n',
+});
+
 /** In this order, so that the plan has objects to read, update and replace. */
 const COMMANDS = [
   ["version"],
@@ -43,9 +64,13 @@ const COMMANDS = [
 export function writeCodeCaches(outdir) {
   const sample = fs.mkdtempSync(path.join(tmpdir(), "terrane-build-"));
   const caches = path.join(sample, "code");
-  for (const folder of [caches, path.join(sample, "part")]) fs.mkdirSync(folder);
-  for (const [name, text] of Object.entries(SAMPLE)) fs.writeFileSync(path.join(sample, name), text);
-  const options = { cwd: sample, env: { HOME: sample, TERRANE_CACHE_DIR: sample } };
+  fs.mkdirSync(caches);
+  const files = { ...SAMPLE, ...(process.platform !== "win32" && pluginSample(outdir)) };
+  for (const [name, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(sample, name)), { recursive: true });
+    fs.writeFileSync(path.join(sample, name), text, { mode: 0o700 });
+  }
+  const options = { cwd: sample, env: { HOME: sample, TERRANE_CACHE_DIR: sample, NODE: process.execPath } };
   for (const args of COMMANDS) spawnSync(process.execPath, [path.join(outdir, "cli.js"), ...args], options);
   // Only now, since a command that finds a cache of the build's does not make its own at once.
   for (const name of fs.readdirSync(caches))

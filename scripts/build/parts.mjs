@@ -8,7 +8,7 @@ import { build, transform } from "esbuild";
 import { filesOf, packageOf, packagesIn, root } from "./packages.mjs";
 
 /** Most commands or most modules use these, so they go into the main script, where the code cache covers them. */
-const INLINED = /^(zod\/(mini|v4\/locales)|diff|picocolors|@bufbuild\/protobuf|@exodus\/bytes|re2js)(\/|$)/;
+const INLINED = /^(zod\/(mini|v4\/core|v4\/locales)|diff|picocolors|@bufbuild\/protobuf|@exodus\/bytes|re2js)(\/|$)/;
 const MODULES = fs.realpathSync(path.join(root, "node_modules"));
 const CACHE = path.join(MODULES, ".cache/terrane-parts");
 

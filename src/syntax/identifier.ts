@@ -1,5 +1,3 @@
-const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
-
 export function isIdentifier(text: string): boolean {
   return text !== "" && identifierEnd(text, 0) === text.length;
 }
@@ -11,8 +9,10 @@ export function identifierEnd(text: string, start: number): number {
     if ((code >= 0x61 && code <= 0x7a) || code === 0x5f || (code >= 0x41 && code <= 0x5a)) continue;
     if (at > start && ((code >= 0x30 && code <= 0x39) || code === 0x2d)) continue;
     if (code < 0x80) return at;
-    IDENTIFIER.lastIndex = start;
-    return IDENTIFIER.test(text) ? IDENTIFIER.lastIndex : start;
+    // Made only here, since Unicode's classes are slow to build and most code has no such name.
+    const identifier = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
+    identifier.lastIndex = start;
+    return identifier.test(text) ? identifier.lastIndex : start;
   }
   return text.length;
 }

@@ -74,14 +74,14 @@ function matchValue({ names }: Pattern, match: Match): Value {
   return Values.object(new Map(names.map((name, index) => [name, group(index + 1)])));
 }
 
-const REFERENCE = /\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu;
-
 function replaceMatches(text: string, pattern: Pattern, replacement: string): string {
+  // At the top of the file, its Unicode classes would cost every command a millisecond.
+  const reference = /\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu;
   let result = "";
   let copied = 0;
   for (const match of matchesOf(pattern, text)) {
     let length = result.length;
-    const expanded = replacement.replace(REFERENCE, (_, bare?: string, braced?: string) => {
+    const expanded = replacement.replace(reference, (_, bare?: string, braced?: string) => {
       const name = bare ?? braced;
       const part = name === undefined ? "$" : groupByName(pattern, match, name);
       limitLength((length += part.length));

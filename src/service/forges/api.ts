@@ -1,6 +1,7 @@
 // Requests to a forge, with its paging and its rate limits. Nothing is tried again here: the caller comes back later.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
+import { $ZodError } from "zod/v4/core";
 import type { HttpClient } from "../../net/client.ts";
 import { bytesOf, type Response } from "../../net/model.ts";
 import { plainFault, remedyFor } from "../../net/retry.ts";
@@ -139,7 +140,7 @@ function parse<T>({ request, text }: Reply, schema: z.ZodMiniType<T>): T {
   try {
     return schema.parse(JSON.parse(text));
   } catch (caught) {
-    const at = caught instanceof z.core.$ZodError ? ` at "${caught.issues[0]!.path.join(".")}"` : "";
+    const at = caught instanceof $ZodError ? ` at "${caught.issues[0]!.path.join(".")}"` : "";
     throw new ForgeError(`${request} gave an unexpected reply${at}. Check the repository's forge and apiUrl.`);
   }
 }
