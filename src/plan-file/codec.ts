@@ -11,6 +11,7 @@ import { Fields } from "../state/fields.ts";
 import { parseState, serializeState } from "../state/file.ts";
 import type { State } from "../state/model.ts";
 import { readChecks } from "../state/read-parts.ts";
+import { storedEchoes } from "../state/secrets.ts";
 import { checksText } from "../state/write-parts.ts";
 import { impliedType } from "../values/schema-values.ts";
 import type { Value } from "../values/value.ts";
@@ -68,6 +69,7 @@ export function encodePlan(plan: Plan, origin: OriginRecord): PlanDocument {
     unread,
     warnings: plan.warnings.map((warning) => encodeWarning(warning, files)),
     secrets: plan.secrets,
+    echoes: plan.echoes,
     targets: plan.targets.map(formatTarget),
     excludes: plan.excludes.map(formatTarget),
     types: values.types,
@@ -163,6 +165,7 @@ export function decodePlan({ document, variables, priorState }: SavedPlan, confi
     variables,
     priorState,
     secrets: document.secrets ?? possibleRemoteSecrets(priorState),
+    echoes: document.echoes ?? storedEchoes(priorState.objects.values()),
     targets: document.targets.map(parseTarget),
     excludes: document.excludes.map(parseTarget),
     changes: document.changes.map(change),

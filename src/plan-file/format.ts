@@ -147,6 +147,8 @@ export interface PlanDocument {
   readonly warnings?: readonly WarningRecord[];
   /** Other states' sensitive outputs, as texts to hide. Without it, any output of another state may be one. */
   readonly secrets?: readonly string[];
+  /** More texts to hide. Without it, they are looked for in the prior state. */
+  readonly echoes?: readonly string[];
   readonly targets: readonly string[];
   readonly excludes: readonly string[];
   /** Each as JSON text. */

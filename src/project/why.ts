@@ -62,7 +62,7 @@ async function inSavedPlan(project: Project, source: string | Uint8Array, option
   await using installed = new ProjectProviders(project, { plugins, variableInputs });
   using providers = await (await installed.select(config, saved.priorState)).lease(project.signal);
   const plan = decodePlan(saved, config, providers.schemas);
-  for (const object of objectsWithSecrets(saved.priorState)) providers.secrets.noteObject(object);
+  for (const object of objectsWithSecrets(saved.priorState.objects.values())) providers.secrets.noteObject(object);
   providers.secrets.noteRemote(plan.secrets);
 
   const origins = new Map(saved.origin.givers);

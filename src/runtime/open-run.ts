@@ -79,7 +79,7 @@ export async function openRun(
     const selected = await installed.select(config, store.state);
     const providers = await selected.lease(project.signal);
     lease = providers;
-    for (const object of objectsWithSecrets(store.state)) providers.secrets.noteObject(object);
+    for (const object of objectsWithSecrets(store.state.objects.values())) providers.secrets.noteObject(object);
     const { remoteStates } = installed;
     if (purpose.remoteSecrets) providers.secrets.noteRemote(purpose.remoteSecrets);
     else if (sourcesIn(store.state).length > 0) {

@@ -5,16 +5,16 @@ import { mapEntries } from "../values/key-order.ts";
 import { markPaths } from "../values/marks.ts";
 import { echoesIn } from "../values/redactor.ts";
 import { SENSITIVE, type Value } from "../values/value.ts";
-import type { State, StoredObject } from "./model.ts";
+import type { StoredObject } from "./model.ts";
 
 /** The attributes of each object that has sensitive ones, with their marks. */
-export function objectsWithSecrets({ objects }: State): Value[] {
-  return [...objects.values()].filter(({ sensitivePaths }) => sensitivePaths.length > 0).map(untypedAttributes);
+export function objectsWithSecrets(objects: Iterable<StoredObject>): Value[] {
+  return [...objects].filter(({ sensitivePaths }) => sensitivePaths.length > 0).map(untypedAttributes);
 }
 
 /** The secrets that their own object repeats without a mark. */
-export function storedEchoes(state: State): string[] {
-  return objectsWithSecrets(state).flatMap(echoesIn);
+export function storedEchoes(objects: Iterable<StoredObject>): string[] {
+  return objectsWithSecrets(objects).flatMap(echoesIn);
 }
 
 /** With their marks, but with objects for maps, and tuples for lists and sets. */

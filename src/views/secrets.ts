@@ -23,7 +23,7 @@ export interface ObjectValues {
 export function planForPeople(made: Plan, showSensitive: boolean): Plan {
   const plan = { ...made, changes: made.changes.map(hideRemote), outputs: made.outputs.map(hideRemote) };
   const echoes = findEchoes([...plan.drift, ...plan.changes].map(objectValuesOf));
-  const redactor = new Redactor([...echoes, ...plan.secrets]);
+  const redactor = new Redactor([...echoes, ...plan.echoes, ...plan.secrets]);
   const prepare = (value: Value) => (showSensitive ? unmarkDeep(value) : redactor.value(value));
   const prepareChange = (change: ResourceChange): ResourceChange => {
     if (change.action === "no-op" && !change.importing && !change.previousAddress) return change;
@@ -125,7 +125,7 @@ function withImportHidden(change: ResourceChange, redactor: Redactor): ResourceC
 
 /** For a state's values where no schema is at hand. `secrets` are those that no mark in it shows. */
 export function redactorOf(state: State, secrets: readonly string[]): Redactor {
-  return new Redactor([...storedEchoes(state), ...secrets]);
+  return new Redactor([...storedEchoes(state.objects.values()), ...secrets]);
 }
 
 /** The state's outputs, of which each that holds a secret counts as sensitive. */

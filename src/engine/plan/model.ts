@@ -35,6 +35,8 @@ export interface Plan {
   readonly warnings: readonly Diagnostic[];
   /** Texts that are secret though no mark says so: the sensitive outputs of other states. */
   readonly secrets: readonly string[];
+  /** The secrets that are repeated without a mark by objects which `changes` does not show, such as data sources. */
+  readonly echoes: readonly string[];
   /** The folders of the modules that are the user's to edit, by the names of the calls that lead to them, with dots between. */
   readonly localModules?: ReadonlyMap<string, string>;
   /** The root module's, as they were given. Ephemeral ones are left out. */

@@ -2,6 +2,7 @@ import { compareObjects, formatDeclaration, formatInstance, type InstanceAddress
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.ts";
 import type { OptionNames } from "../../diagnostics/option-names.ts";
 import type { State, StoredObject } from "../../state/model.ts";
+import { storedEchoes } from "../../state/secrets.ts";
 import { Actions } from "../evaluate/actions.ts";
 import { storedData } from "../evaluate/data-source.ts";
 import { Evaluator, type PhaseWork } from "../evaluate/declarations.ts";
@@ -236,6 +237,7 @@ function assemble(planning: PlanningContext, request: PlanRequest, time: string,
     unread: request.minimalRefresh ? draft.unread : undefined,
     warnings: [],
     secrets: walk.session.secrets.remote,
+    echoes: echoesOutsideChanges(state, draft),
     variables: new Map(kept.map(([name, { value }]) => [name, value])),
     targets,
     excludes,
@@ -251,6 +253,13 @@ function assemble(planning: PlanningContext, request: PlanRequest, time: string,
     steps: errored ? [] : planSteps(planning, changes),
     ...putOff,
   };
+}
+
+/** What a data source held before counts too, since the old values of other objects may be made from it. */
+function echoesOutsideChanges(state: State, draft: PlanDraft): string[] {
+  const former = [...state.objects.values()].filter(({ address }) => address.mode === "data");
+  const unplanned = [...draft.objects.keys()].filter((id) => !draft.changes.has(id));
+  return [...new Set(storedEchoes([...former, ...unplanned.map((id) => draft.objects.get(id)!)]))];
 }
 
 /** Whether the refresh changed what the state says of deletes: their order, or whether they are skipped. */

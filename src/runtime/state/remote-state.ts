@@ -62,7 +62,7 @@ async function placeNamedBy(source: Value): Promise<{ settings: BackendSettings;
 }
 
 export function markedOutputs(state: State, alsoSensitive: readonly string[] = []): ReadonlyMap<string, Value> {
-  const echoes = new Redactor(storedEchoes(state));
+  const echoes = new Redactor(storedEchoes(state.objects.values()));
   return mapEntries(state.outputs, ({ value, sensitive }, name) =>
     sensitive || alsoSensitive.includes(name)
       ? mark(value, REMOTE)

@@ -29,7 +29,7 @@ export function renderDifference(difference: StateDifference, style: Style): str
   const known = allValues.filter((objectValues) => objectValues !== undefined);
   const redactor = new Redactor([
     ...findEchoes(known),
-    ...[before, after].flatMap(storedEchoes),
+    ...[before, after].flatMap(({ objects }) => storedEchoes(objects.values())),
     ...difference.secrets,
   ]);
   const sections = objects.map((pair, index) => renderPair(pair, allValues[index], redactor, style));
