@@ -77,7 +77,10 @@ export function usesStoreBlock(config: Config | undefined, state: State | undefi
 interface Supplies {
   readonly lock: LockFile;
   supplyOf(need: ProviderNeed): Supply;
-  /** The entries whose plugins would be run. Of one provider under both default hosts, the one that a short name means. */
+  /**
+   * The entries whose plugins would be run, and can be checked first. Of one provider under both default hosts, the one
+   * that a short name means.
+   */
   lockedPlugins(): LockEntry[];
 }
 
@@ -114,7 +117,8 @@ export async function readSupplies(
     const ids = new Set(lock.entries.map(({ address }) => providerId(address)));
     // Asking for the supply of an overridden provider would warn of it.
     const supplies = [...ids].filter((id) => !settings.devOverrides.has(id)).map((id) => supplyOf(anyVersionOf(id)));
-    return supplies.flatMap((supply) => (supply.kind === "plugin" && supply.entry) || []);
+    const entries = supplies.flatMap((supply) => (supply.kind === "plugin" && supply.entry) || []);
+    return entries.filter(({ hashes }) => hashes.length > 0);
   }
   return { lock, supplyOf, lockedPlugins };
 }

@@ -1,5 +1,6 @@
 // When a locked plugin is launched, and what it is asked before its work begins.
 import { appendFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { plan } from "../../src/project/plan.ts";
 import { isRunning, until } from "../rig/job.mjs";
@@ -66,6 +67,18 @@ test.each(["plan", "validate"])(
     expect(p.exists("launches")).toBe(false);
   },
 );
+
+test("a plugin that the lock file has no checksum of is run only if it is needed", async () => {
+  const p = await initialised();
+  const lock = p.read(".terraform.lock.hcl").replace(/hashes = \[[^\]]*\]/, "");
+  p.write({ ".terraform.lock.hcl": lock, "main.tf": 'variable "name" {}' });
+  // Time enough for a plugin to have said that it was launched.
+  await plan(p.library({ ask: () => sleep(1000, "typed") }));
+  expect(p.exists("launches")).toBe(false);
+  p.write({ "main.tf": code() });
+  await p.terrane.ok("plan");
+  expect(linesOf(p, "launches")).toHaveLength(1);
+});
 
 test.each([
   ["a syntax error", { "broken.tf": "locals {" }, "broken.tf line 1"],
