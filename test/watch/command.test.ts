@@ -8,15 +8,19 @@ import { project } from "../rig/project.ts";
 import { startWatch } from "./process.ts";
 import { NOTES } from "./rig.ts";
 
-test("a session: errors, edits, an apply beside it, Enter, a crash and SIGTERM", { timeout: 120_000 }, async () => {
+function withPlugin(files) {
   const bin = new Folder();
   buildNotesPlugin(bin.at("terraform-provider-notes"));
   bin.write({ "cli.tfrc": `provider_installation {\n dev_overrides {\n "acme/notes" = "${bin.dir}"\n }\n}` });
+  const p = project(files, { TF_CLI_CONFIG_FILE: bin.at("cli.tfrc") });
+  return { p, running: () => p.read("launches").trim().split("\n").map(Number).filter(isRunning) };
+}
+
+test("a session: errors, edits, an apply beside it, Enter, a crash and SIGTERM", { timeout: 120_000 }, async () => {
   const code = (text, dir = ".") => ({
     "main.tf": `${NOTES}provider "notes" { dir = "${dir}" }\nresource "notes_note" "a" {\n name = "a"\n text = "${text}"\n}`,
   });
-  const p = project({ ...code("one"), "terrane.hcl": "{" }, { TF_CLI_CONFIG_FILE: bin.at("cli.tfrc") });
-  const running = () => p.read("launches").trim().split("\n").map(Number).filter(isRunning);
+  const { p, running } = withPlugin({ ...code("one"), "terrane.hcl": "{" });
   const { child, result, next } = startWatch(p);
 
   await next("There is no plan");
@@ -49,6 +53,25 @@ test("a session: errors, edits, an apply beside it, Enter, a crash and SIGTERM",
   expect([result.code, running()]).toEqual([0, []]);
 });
 
+test("after 10,000 calls a plugin is replaced, and nothing is read again", { timeout: 120_000 }, async () => {
+  const code = (count, word) => ({
+    "main.tf": `${NOTES}provider "notes" { dir = "notes" }
+data "notes_text" "t" { name = "x" }
+resource "notes_note" "n" {\n count = ${count}\n name = "n\${count.index}"\n}
+output "o" { value = "${word} \${data.notes_text.t.text}" }`,
+  });
+  const { p, running } = withPlugin({ ...code(1, "first"), "notes/x": "old" });
+  const { next } = startWatch(p);
+  await next("first old");
+  const [first] = running();
+  p.write({ ...code(5010, "second"), "notes/x": "new" });
+  await next("second old");
+  p.write(code(1, "third"));
+  await next("third old");
+  expect(running()).toHaveLength(1);
+  expect(running()).not.toContain(first);
+});
+
 test("the differences hide secrets, also one that the last plan did not know to be one", async () => {
   const code = (input) => ({ "main.tf": `resource "terraform_data" "a" { input = ${input} }` });
   const p = project(code('{ a = "first-secret", b = "abc", c = sensitive("third-secret") }'));
@@ -65,6 +88,22 @@ test("the differences hide secrets, also one that the last plan did not know to 
   expect(shown[0]).toMatch(/now +\+ a = "open"/);
   expect(shown[1]).toContain("a value that is not shown differs");
   expect(shown.join()).not.toMatch(/-secret|abc/);
+});
+
+test("a secret stays out of the differences once nothing uses it, and out of the names of changed files", async () => {
+  const code = (isSecret, input) => ({
+    "main.tf": `variable "a" {\n default = "first-secret"\n sensitive = ${isSecret}\n}
+resource "terraform_data" "a" { input = ${input} }`,
+  });
+  const p = project(code(false, "var.a"));
+  const { next } = startWatch(p);
+  await next("Plan:");
+  p.write(code(true, "nonsensitive(fileexists(var.a))"));
+  const unused = await next("= false");
+  p.write({ "first-secret": "x" });
+  const named = await next("= true");
+  expect(named).toContain("Changed: a file");
+  expect(unused + named).not.toContain("first-secret");
 });
 
 test.each([

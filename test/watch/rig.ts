@@ -24,7 +24,7 @@ export function factsOf({ plan: made, diagnostics }) {
   };
 }
 
-export function watched(files, options = {}) {
+export function watched(files, options = {}, provider = notes) {
   const p = project(files);
   /** What the watch has asked the provider to read. */
   const reads = [];
@@ -36,13 +36,13 @@ export function watched(files, options = {}) {
       ]),
     );
   const counted = {
-    ...notes,
-    resources: counting("object", notes.resources),
-    dataSources: counting("data", notes.dataSources),
-    ephemeralResources: counting("ephemeral", notes.ephemeralResources),
+    ...provider,
+    resources: counting("object", provider.resources),
+    dataSources: counting("data", provider.dataSources),
+    ephemeralResources: counting("ephemeral", provider.ephemeralResources),
   };
-  const projectWith = (provider, more) =>
-    asSingleRoot(p.library({ providers: new Map([["acme/notes", provider]]), ...more }));
+  const projectWith = (definition, more) =>
+    asSingleRoot(p.library({ providers: new Map([["acme/notes", definition]]), ...more }));
 
   const stop = new AbortController();
   const hooks = { onEvent() {} };
@@ -61,7 +61,7 @@ export function watched(files, options = {}) {
       if (event.type === "diagnostic") found.diagnostics.push(event.diagnostic);
     };
     // A variables file is read once for each object that names it.
-    await projectWith(notes, { emit })
+    await projectWith(provider, { emit })
       .then((root) => plan(root, structuredClone(options)))
       .catch((caught) => found.diagnostics.push(...diagnosticsOf(caught)));
     return found;
@@ -76,6 +76,6 @@ export function watched(files, options = {}) {
     }
   }
 
-  const applyNow = async () => apply(await projectWith(notes), structuredClone(options));
+  const applyNow = async () => apply(await projectWith(provider), structuredClone(options));
   return { p, watch, reads, hooks, fresh, after, apply: applyNow };
 }

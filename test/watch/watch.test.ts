@@ -9,7 +9,7 @@ const HEAD = `${NOTES}provider "notes" { dir = "\${path.cwd}/notes" }\n`;
 const note = (text) => `resource "notes_note" "a" {\n  name = "a"\n  text = ${text}\n}\n`;
 const source = (kind, name) => `${kind} "notes_text" "t" { name = "${name}" }\n`;
 const output = (value) => `output "o" { value = ${value} }\n`;
-const outputOf = ({ plan }) => plan?.outputs.find(({ name }) => name === "o").after.value;
+const outputOf = ({ plan }) => plan?.outputs.find(({ name }) => name === "o")?.after.value;
 const summaries = ({ diagnostics }) => diagnostics.map(({ summary }) => summary);
 
 test("objects and data sources are read once, and again on request", async () => {
@@ -76,6 +76,11 @@ test.each([
     "a file that a data source is given",
     { "main.tf": `data "local_file" "f" { filename = "f" }\n${output("data.local_file.f.content")}`, f: "old" },
     { f: "new" },
+  ],
+  [
+    "a file that a data source did not find",
+    { "main.tf": `data "local_file" "f" { filename = "a/f" }\n${output("data.local_file.f.content")}` },
+    { "a/f": "new" },
   ],
 ])("it follows %s", async (_, before, edit) => {
   const { p, watch, after } = watched(before);

@@ -33,15 +33,16 @@ const REFUSED: Record<string, readonly [name: string, reason: string]> = {
 /** `project` is without the settings of terrane.hcl, which each plan reads anew. */
 export async function watchPlans({ flags, project, view, stdout, style, terminal }: Context<WatchFlags>) {
   checkFlags(project, flags);
-  let isFirst = true;
+  let [isFirst, mayAsk] = [true, true];
+  const hasKeys = terminal.streams.stdin.isTTY === true;
   const answers = new Map<string, Promise<string | undefined> | undefined>();
   const watched: Project = {
     ...project,
     // Later plans read little, and their lines of progress would bury the differences.
     emit: (event) => (isFirst || !event.type.startsWith("operation-") ? project.emit(event) : undefined),
-    // Only at the start: later, a question would hold up the watch while somebody is in the editor.
+    // Only at the start and after Enter: at a save, a question would hold up the watch while somebody is in the editor.
     async ask(question) {
-      if (isFirst && !answers.has(question.title)) answers.set(question.title, project.ask?.(question));
+      if (mayAsk && !answers.has(question.title)) answers.set(question.title, project.ask?.(question));
       return answers.get(question.title);
     },
   };
@@ -54,12 +55,13 @@ export async function watchPlans({ flags, project, view, stdout, style, terminal
   for (; ; isFirst = false) {
     const made = await watch.plan();
     if (project.signal.aborted) return 0;
-    screen.showPlan(made, terminal.streams.stdin.isTTY === true);
+    screen.showPlan(made, hasKeys);
     terminal.flush();
     // Only while idle: during a plan, a provider's helper may ask for a code.
     using _ = terminal.onEnter(() => watch.readAgain());
     const cause = await watch.changed();
     if (!cause) return 0;
+    mayAsk = hasKeys && cause.kind === "request";
     screen.showCause(cause);
   }
 }

@@ -2,36 +2,30 @@
 // question that it has asked before is answered from here. So a real object is read once, a data source is read again
 // when its arguments change, and only the instances that an edit reaches are validated and planned by their provider.
 import { hash } from "node:crypto";
-import path from "node:path";
 import { isBuiltIn, type ProviderAddress } from "../../addresses/provider.ts";
-import { noteFile } from "../../disk/inputs.ts";
-import { stampOf, statOf } from "../../disk/reading.ts";
 import type { Providers } from "../../engine/run/session.ts";
 import type { Provider, RemoteObject, Reply } from "../../providers/provider.ts";
 import type { ProviderLease } from "../../runtime/provider-lease.ts";
 import { valueKey } from "../../values/equality.ts";
 import { stringifyJson } from "../../values/json.ts";
-import { openTexts } from "../../values/redactor.ts";
 import type { Value } from "../../values/value.ts";
 import { childValues } from "../../values/walk.ts";
-
-const LONGEST_PATH = 1024;
-
-interface Answer {
-  readonly reply: Reply;
-  /** The stamps of the files that the arguments name, which the provider may have read. */
-  readonly files: ReadonlyMap<string, string>;
-}
+import { type Answer, hasErrors, NamedFiles } from "./named-files.ts";
 
 type Part = string | number | boolean | undefined;
 
 export class KeptAnswers {
+  /** How many questions have gone to the present plugins. */
+  calls = 0;
+  readonly #files: NamedFiles;
   /** Those of the last plan without an error, of the last plan with one, and of the plan under way. */
   #ofWhole = new Map<string, Answer>();
   #ofErrored = new Map<string, Answer>();
   #present = new Map<string, Answer>();
 
-  constructor(private readonly dir: string) {}
+  constructor(dir: string) {
+    this.#files = new NamedFiles(dir);
+  }
 
   /** The same providers, which are asked only what is new. The built-in one reads other states, which are kept apart. */
   around(lease: ProviderLease): Providers {
@@ -51,6 +45,7 @@ export class KeptAnswers {
     if (plan?.errored) this.#ofErrored = this.#present;
     else if (plan) [this.#ofWhole, this.#ofErrored] = [this.#present, new Map()];
     this.#present = new Map();
+    this.#files.endPlan();
   }
 
   /** Ephemeral resources are left out: each plan opens and closes its own. */
@@ -89,31 +84,18 @@ export class KeptAnswers {
 
   async #answer<R extends Reply>(key: string, ask: () => Promise<R>, config: Value | undefined): Promise<R> {
     const known = this.#present.get(key) ?? this.#ofErrored.get(key) ?? this.#ofWhole.get(key);
-    const answer = known && isCurrent(known) ? known : await this.#ask(ask, config);
+    const answer = known && this.#files.isCurrent(known) ? known : await this.#ask(ask, config);
+    this.#files.watch(answer);
     // An error may pass, so the next plan asks again.
-    if (!answer.reply.diagnostics.some(({ severity }) => severity === "error")) this.#present.set(key, answer);
+    if (!hasErrors(answer.reply)) this.#present.set(key, answer);
     // The key begins with the method, which decides the type of the reply.
     return answer.reply as R;
   }
 
-  async #ask(ask: () => Promise<Reply>, config: Value | undefined): Promise<Answer> {
-    const named = (config ? openTexts(config) : [])
-      .filter((text) => text.length <= LONGEST_PATH)
-      .map((text) => path.resolve(this.dir, text))
-      .filter((file) => statOf(file)?.isFile());
-    const before = named.map((file) => [file, stampOf(file)] as const);
-    const reply = await ask();
-    // A file that the provider writes, as `archive_file` does its output, must not set off the next plan.
-    const files = new Map(before.filter(([file, stamp]) => stampOf(file) === stamp));
-    for (const file of files.keys()) noteFile(file);
-    return { reply, files };
+  #ask(ask: () => Promise<Reply>, config: Value | undefined): Promise<Answer> {
+    this.calls++;
+    return this.#files.askAbout(config, ask);
   }
-}
-
-function isCurrent({ files }: Answer): boolean {
-  if ([...files].some(([file, stamp]) => stampOf(file) !== stamp)) return false;
-  for (const file of files.keys()) noteFile(file);
-  return true;
 }
 
 function digestOf(parts: readonly Part[]): string {

@@ -16,6 +16,7 @@ import { openRun } from "../../runtime/open-run.ts";
 import { planRequest, readsAllData } from "../../runtime/plan-request.ts";
 import { PluginPool } from "../../runtime/plugin-pool.ts";
 import type { Project } from "../../runtime/project.ts";
+import { Redactor } from "../../values/redactor.ts";
 import { checkHasFiles, type PlanningOptions, withPresetGuard } from "../plan.ts";
 import { KeptAnswers } from "./answers.ts";
 import { KeptSources, savedFiles } from "./files.ts";
@@ -26,6 +27,8 @@ const POLL_MS = 30;
 const MOST_BUSY = 0.03;
 /** How often a plan is made again, unseen, because a file was saved meanwhile. */
 const MOST_RETRIES = 3;
+/** Plugins keep memory for every call, about 2 KB in aws's. After so many they are replaced, and their answers stay. */
+const MOST_CALLS = 10_000;
 
 /** Called for each plan, since these come from files too. It may throw a DiagnosticError. */
 export type Prepare = () => Promise<{ readonly project: Project; readonly options: PlanningOptions }>;
@@ -38,9 +41,11 @@ export interface WatchedPlan {
   readonly where: StateLocation | undefined;
   /** Nothing that the plan knows of the real objects is older than this. */
   readonly readAt: Date | undefined;
+  /** Every secret that the last plan to begin has met. */
+  readonly secrets: Redactor;
 }
 
-/** Why there is a new plan. `files` are relative to the project's folder. */
+/** Why there is a new plan. `files` are relative to the project's folder, and leave out any that a secret names. */
 export type Cause =
   | { readonly kind: "files"; readonly files: readonly string[] }
   | { readonly kind: "state" | "other-state" | "request" };
@@ -59,6 +64,7 @@ export class PlanWatch implements AsyncDisposable {
   #files = new Reading();
   #states: KeptStates | undefined;
   #objects: RealObjects | undefined;
+  #secrets = new Redactor();
   #isRequested = false;
 
   constructor(
@@ -92,7 +98,8 @@ export class PlanWatch implements AsyncDisposable {
       const began = performance.now();
       if (!this.#files.isCurrent()) {
         const files = await savedFiles(this.#files);
-        return { kind: "files", files: files.map((file) => path.relative(dir, file)) };
+        const open = files.filter((file) => !this.#secrets.holdsSecret(`${file} ${path.relative(dir, file)}`));
+        return { kind: "files", files: open.map((file) => path.relative(dir, file) || ".") };
       }
       const cost = performance.now() - began;
       // One slow look may be the machine's doing.
@@ -128,7 +135,7 @@ export class PlanWatch implements AsyncDisposable {
       this.#objects?.plugins.endUnused();
       this.#states?.endUnused();
     }
-    return { plan, diagnostics, where: this.#states?.where, readAt: this.#objects?.readAt };
+    return { plan, diagnostics, where: this.#states?.where, readAt: this.#objects?.readAt, secrets: this.#secrets };
   }
 
   async #run(project: Project, options: PlanningOptions): Promise<void> {
@@ -148,6 +155,7 @@ export class PlanWatch implements AsyncDisposable {
         interpose: (lease) => answers.around(lease),
       },
     );
+    this.#secrets = run.session.secrets.all;
     try {
       checkHasFiles(run, request);
       const made = await run.plan(request);
@@ -166,10 +174,12 @@ export class PlanWatch implements AsyncDisposable {
   }
 
   async #objectsOf({ version }: KeptStates): Promise<RealObjects> {
-    if (this.#objects?.version === version) return this.#objects;
+    const kept = this.#objects?.version === version ? this.#objects : undefined;
+    if (kept && kept.answers.calls < MOST_CALLS) return kept;
     await this.#objects?.plugins[Symbol.asyncDispose]();
-    const answers = new KeptAnswers(this.base.dir);
-    return (this.#objects = { version, readAt: new Date(), plugins: new PluginPool(), answers });
+    const { readAt, answers } = kept ?? { readAt: new Date(), answers: new KeptAnswers(this.base.dir) };
+    answers.calls = 0;
+    return (this.#objects = { version, readAt, plugins: new PluginPool(), answers });
   }
 }
 

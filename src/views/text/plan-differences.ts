@@ -50,7 +50,7 @@ export function entriesOf(plan: Plan, style: Style): Entries {
   return entries;
 }
 
-/** A paragraph for each entry that has come, gone or changed. In brief, a line for each. `secrets` have no mark. */
+/** A paragraph for each entry that has come, gone or changed. In brief, a line for each. `secrets` are the run's. */
 export function renderDifferences(
   before: Entries,
   now: Entries,

@@ -28,13 +28,13 @@ export class WatchView {
   }
 
   /** `hasKeys`: somebody can press one. */
-  showPlan({ plan, diagnostics, where, readAt }: WatchedPlan, hasKeys: boolean): void {
+  showPlan({ plan, diagnostics, where, readAt, secrets }: WatchedPlan, hasKeys: boolean): void {
     const { out, view } = this;
     const { style } = this.options;
     const place = where && describeStateLocation(where, style.bold);
     if (place && place !== this.#place) out.write(`${(this.#place = place)}\n`);
     for (const diagnostic of diagnostics) view.show({ type: "diagnostic", diagnostic });
-    if (plan && !plan.errored) this.#showWhole(plan);
+    if (plan && !plan.errored) this.#showWhole(plan, secrets);
     else {
       view.flush();
       out.write(`\n${style.bold(style.red("There is no plan until that is mended."))}\n`);
@@ -44,7 +44,7 @@ export class WatchView {
     out.write(`\n${style.dim(`${age}Watching for changes.${keys}`)}\n`);
   }
 
-  #showWhole(made: Plan): void {
+  #showWhole(made: Plan, secrets: WatchedPlan["secrets"]): void {
     const { out, view } = this;
     const { style, showSensitive = false } = this.options;
     const plan = planForPeople(made, showSensitive);
@@ -58,7 +58,7 @@ export class WatchView {
     const differences = renderDifferences(last, entries, {
       style,
       inBrief,
-      secrets: showSensitive ? [] : plan.secrets,
+      secrets: showSensitive ? [] : [...secrets.secrets],
     });
     const sections = [
       differences.join(inBrief ? "\n" : "\n\n") || "The changes are the same as in the last plan.",
