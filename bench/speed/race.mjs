@@ -41,19 +41,12 @@ export async function benchmark(workload, contestants, settings) {
   const divisors = settings.publish && charted ? [10, 3] : [10];
   const smaller = n >= 10 ? divisors.map((divisor) => Math.round(n / divisor)) : [];
   const measured = [];
-  let racing = contestants;
-  for (const size of [...smaller, n]) {
-    const round = await race(racing, workload, size, settings);
-    measured.push(...round);
-    // The peers take minutes at full size, so only the faster one goes on.
-    if (settings.publish && round.every(({ status }) => status === "ok"))
-      racing = [racing[0], racing[round.indexOf(fastestPeer(round))]];
-  }
+  for (const size of [...smaller, n]) measured.push(...(await race(contestants, workload, size, settings)));
   const finalists = measured.filter((run) => run.n === n);
   const runs = finalists.map((finalist) => joined(measured.filter((run) => run.name === finalist.name)));
   for (const peer of runs.slice(1)) runs[0] = compare(runs[0], peer, peer.name);
-  const [tuned] =
-    settings.publish && plugin ? await race([withPluginVariables(racing[1], plugin)], workload, n, settings) : [];
+  const faster = settings.publish && plugin && fastestPeer(runs);
+  const [tuned] = faster ? await race([withPluginVariables(faster, plugin)], workload, n, settings) : [];
   const ratios = { wall: ratio(runs, "wall"), cpu: ratio(runs, "cpu"), peakMb: ratio(runs, "peakMb") };
   return { name, n, charted, runs, tuned, ratios };
 }
