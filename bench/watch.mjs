@@ -118,6 +118,7 @@ await main(USAGE, OPTIONS, async (options) => {
   for (const index of range(saves)) {
     await (index % 20 === 0 ? saveAll : saveOne)(`save-${index}`);
     samples.push(watch.megabytes());
+    watch.tree.sample();
   }
   watch.child.stderr.unpipe().resume();
   watch.child.kill("SIGINT");
@@ -139,6 +140,7 @@ await main(USAGE, OPTIONS, async (options) => {
     ["  p95", all.p95],
     ["  CPU time, with the plugin's", all.cpu],
     ["peak memory, MB", Math.max(...samples)],
+    ["  with the plugin's", watch.tree.peakMb],
     [`growth over ${saves} saves, MB`, fifth(4) - fifth(1), NOISE_MB],
     ["plugins left running", survivors, 0],
   ];
