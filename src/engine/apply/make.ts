@@ -73,6 +73,8 @@ export async function makeObject(
     if (made && !isUnfinished) return { value: made.value, records };
     await changer.record(records);
     if (made === undefined || errors.length > 0) throw new DiagnosticError(errors);
+    // Should a provisioner outlast the machine, the object is then in the state, and not only named as in flight.
+    await changer.catchUp();
     instance.value = made.value;
     beforeProvisioners?.(instance);
     await provision(walk, address, provisioners, {
