@@ -4,8 +4,8 @@ import { listen } from "../rig/listen.mjs";
 import { project } from "../rig/project.ts";
 import { data } from "./in-process.ts";
 
-/** An apply that has made one object, and is held up by the second. */
-async function heldUp(settings = "") {
+/** An apply that has made one object, and is held up by the second: in its provisioner, unless `isHeld` says where. */
+async function heldUp(settings = "", isHeld = (p) => p.exists("begun")) {
   const command = "touch begun; sleep 600";
   const slow = data(
     "slow",
@@ -15,7 +15,7 @@ async function heldUp(settings = "") {
   const p = project({ "main.tf": settings + data("done") + slow + data("last", "depends_on = [terraform_data.slow]") });
   await p.terrane.ok("init");
   const job = p.terrane.start("apply -auto-approve");
-  await until("the provisioner", () => p.exists("begun"), job);
+  await until("it was held up", () => isHeld(p), job);
   return { p, job };
 }
 
@@ -28,14 +28,15 @@ test.each(["SIGINT", "SIGTERM", "SIGHUP"])("%s starts nothing new, and saves wha
 
 test("a second interrupt leaves at once, and nothing is forgotten", async () => {
   // The first interrupt waits for the state to be stored, and this backend answers only its first write.
-  let state;
+  let state, unanswered;
   const { url } = await listen(({ method, body }) => {
     if (method === "GET") return { status: state ? 200 : 404, body: state };
-    if (state) return new Promise(() => {});
+    if (state) return new Promise(() => (unanswered = String(body)));
     state = String(body);
     return { status: 200 };
   });
-  const { p, job } = await heldUp(`terraform {\n  backend "http" { address = "${url}/state" }\n}\n`);
+  const settings = `terraform {\n  backend "http" { address = "${url}/state" }\n}\n`;
+  const { p, job } = await heldUp(settings, () => unanswered?.includes('"slow"'));
   signal(job.pid, "SIGINT");
   await until("the first notice", () => job.result.stderr.includes("Interrupt again"), job);
   signal(job.pid, "SIGINT");
