@@ -42,8 +42,7 @@ export async function benchmark(workload, contestants, settings) {
   const smaller = n >= 10 ? divisors.map((divisor) => Math.round(n / divisor)) : [];
   const measured = [];
   for (const size of [...smaller, n]) measured.push(...(await race(contestants, workload, size, settings)));
-  const finalists = measured.filter((run) => run.n === n);
-  const runs = finalists.map((finalist) => joined(measured.filter((run) => run.name === finalist.name)));
+  const runs = contestants.map((contestant) => joined(measured.filter((run) => run.name === contestant.name)));
   for (const peer of runs.slice(1)) runs[0] = compare(runs[0], peer, peer.name);
   const faster = settings.publish && plugin && fastestPeer(runs);
   const [tuned] = faster ? await race([withPluginVariables(faster, plugin)], workload, n, settings) : [];

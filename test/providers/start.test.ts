@@ -2,6 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { THIS_PLATFORM } from "../../src/install/providers/layout.ts";
 import { plan } from "../../src/project/plan.ts";
 import { isRunning, until } from "../rig/job.mjs";
 import { project } from "../rig/project.ts";
@@ -19,8 +20,7 @@ serveProvider(defineProvider({
   resources: { toy_thing: defineResource({ attributes: {}, create: () => ({}) }) },
 }));`;
 
-const PLATFORM = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
-const EXECUTABLE = `terraform.d/plugins/example.com/acme/toy/1.0.0/${PLATFORM}/terraform-provider-toy_v1.0.0`;
+const EXECUTABLE = `terraform.d/plugins/example.com/acme/toy/1.0.0/${THIS_PLATFORM}/terraform-provider-toy_v1.0.0`;
 
 const code = ({ region = '"north"', version = "~> 1.0" } = {}) => `
 terraform {

@@ -3,6 +3,7 @@
 // when its arguments change, and only the instances that an edit reaches are validated and planned by their provider.
 import { hash } from "node:crypto";
 import { isBuiltIn, type ProviderAddress } from "../../addresses/provider.ts";
+import { hasErrors } from "../../diagnostics/diagnostic.ts";
 import type { Providers } from "../../engine/run/session.ts";
 import type { Provider, RemoteObject, Reply } from "../../providers/provider.ts";
 import type { ProviderLease } from "../../runtime/provider-lease.ts";
@@ -10,7 +11,7 @@ import { valueKey } from "../../values/equality.ts";
 import { stringifyJson } from "../../values/json.ts";
 import type { Value } from "../../values/value.ts";
 import { childValues } from "../../values/walk.ts";
-import { type Answer, hasErrors, NamedFiles } from "./named-files.ts";
+import { type Answer, NamedFiles } from "./named-files.ts";
 
 type Part = string | number | boolean | undefined;
 
@@ -87,7 +88,7 @@ export class KeptAnswers {
     const answer = known && this.#files.isCurrent(known) ? known : await this.#ask(ask, config);
     this.#files.watch(answer);
     // An error may pass, so the next plan asks again.
-    if (!hasErrors(answer.reply)) this.#present.set(key, answer);
+    if (!hasErrors(answer.reply.diagnostics)) this.#present.set(key, answer);
     // The key begins with the method, which decides the type of the reply.
     return answer.reply as R;
   }

@@ -4,6 +4,7 @@ import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { hasErrors } from "../../diagnostics/diagnostic.ts";
 import { noteFile, noteSearch } from "../../disk/inputs.ts";
 import { stampOf, statOf } from "../../disk/reading.ts";
 import type { Reply } from "../../providers/provider.ts";
@@ -50,7 +51,7 @@ export class NamedFiles {
       const unexpected = changed.filter((file) => !this.#written.get(file)?.isCertain);
       for (const file of unexpected) this.#written.set(file, { isCertain: isSecond });
       // Most arguments name no file. A missing one counts only for an error, which it may explain.
-      const named = [...stamps].filter(([, stamp]) => stamp !== "" || hasErrors(reply));
+      const named = [...stamps].filter(([, stamp]) => stamp !== "" || hasErrors(reply.diagnostics));
       const files = new Map(named.map(([file, stamp]) => [file, this.#versionOf(file, stamp)]));
       if (changed.length > 0) await sleep(SETTLE_MS);
       if (isSecond || unexpected.length === 0) return { reply, files };
@@ -84,10 +85,6 @@ export class NamedFiles {
     if (written.content?.stamp !== stamp) written.content = { stamp, digest: digestOf(file) ?? stamp };
     return written.content.digest;
   }
-}
-
-export function hasErrors({ diagnostics }: Reply): boolean {
-  return diagnostics.some(({ severity }) => severity === "error");
 }
 
 /** Of files, and of what is missing. A folder changes with every file that an editor keeps there. */
